@@ -1,0 +1,114 @@
+package proc
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+func childAttributes() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+func pipe(ends []int) error { return unix.Pipe2(ends, unix.O_CLOEXEC) }
+
+// Fields of /proc/PID/stat, numbered as in proc(5).
+const (
+	statState     = 3
+	statParent    = 4
+	statSession   = 6
+	statFlags     = 9
+	statThreads   = 20
+	statStarted   = 22
+	statStartCode = 26
+	statEnvStart  = 50
+	statEnvEnd    = 51
+
+	kernelThreadFlag = 0x200000
+)
+
+// processes lists the live processes.
+func processes() (table []process) {
+	dir, err := os.Open("/proc")
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(-1) // on error, those read so far
+	r := procReader{dir: int(dir.Fd())}
+	for _, name := range names {
+		if name[0] < '0' || name[0] > '9' {
+			continue
+		}
+		if p, ok := r.process(name); ok {
+			table = append(table, p)
+		}
+	}
+	return table
+}
+
+// A procReader reads many small files through one buffer, at a third of the
+// system calls of os.ReadFile.
+type procReader struct {
+	dir    int
+	buffer []byte
+}
+
+func (r *procReader) process(pid string) (p process, ok bool) {
+	for range 50 {
+		env, err := r.read(pid + "/environ")
+		if errors.Is(err, unix.ESRCH) {
+			return p, false // a kernel thread, or gone
+		}
+		empty := err == nil && len(env) == 0
+		p.marks = marksIn(env)
+
+		line, _ := r.read(pid + "/stat")
+		fields := strings.Fields(string(line[bytes.LastIndexByte(line, ')')+1:]))
+		if len(fields) <= statEnvEnd-statState {
+			return p, false
+		}
+		field := func(n int) int64 {
+			value, _ := strconv.ParseInt(fields[n-statState], 10, 64)
+			return value
+		}
+		if fields[0] == "Z" && field(statThreads) == 1 || field(statFlags)&kernelThreadFlag != 0 {
+			return p, false
+		}
+		p.pid, _ = strconv.Atoi(pid)
+		p.parent, p.session, p.started = int(field(statParent)), int(field(statSession)), field(statStarted)
+
+		// In the middle of an exec, the environment reads as empty.
+		if !empty || field(statStartCode) != 0 && field(statEnvStart) == field(statEnvEnd) {
+			break
+		}
+		time.Sleep(time.Millisecond)
+	}
+	return p, true
+}
+
+// read returns a file's content, which is valid until the next read.
+func (r *procReader) read(name string) ([]byte, error) {
+	fd, err := unix.Openat(r.dir, name, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(fd) //nolint:errcheck // read-only
+	r.buffer = r.buffer[:0]
+	for len(r.buffer) == 0 || len(r.buffer) == cap(r.buffer) {
+		r.buffer = slices.Grow(r.buffer, 16<<10)
+		n, err := unix.Read(fd, r.buffer[len(r.buffer):cap(r.buffer)])
+		if n <= 0 {
+			return r.buffer, err
+		}
+		r.buffer = r.buffer[:len(r.buffer)+n]
+	}
+	return r.buffer, nil
+}
