@@ -1,0 +1,93 @@
+package workspace
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Checkout locates a git working tree. It is zero outside a repository.
+// Its paths are absolute.
+type Checkout struct {
+	Root      string // the top of the working tree, with symbolic links resolved
+	GitDir    string // this working tree's HEAD and index
+	CommonDir string // the objects and refs, which linked worktrees share
+}
+
+// Find returns the checkout that holds dir. It starts no process.
+func Find(dir string) Checkout {
+	dir, err := physical(dir)
+	if err != nil {
+		return Checkout{}
+	}
+	for {
+		c := checkoutAt(dir)
+		if c.Root != "" || dir == filepath.Dir(dir) {
+			return c
+		}
+		dir = filepath.Dir(dir)
+	}
+}
+
+// Head returns the current branch, "" when detached, and its commit, "" before
+// the first. Both are "" for the zero Checkout.
+func (c Checkout) Head() (branch, commit string, err error) {
+	if c.Root == "" {
+		return "", "", nil
+	}
+	out, err := c.git().line(context.Background(), "rev-parse", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
+	if err != nil {
+		return "", "", err
+	}
+	commit, ref, _ := strings.Cut(out, "\n")
+	if commit == "" {
+		ref = strings.TrimPrefix(readLine(filepath.Join(c.GitDir, "HEAD")), "ref: ")
+	}
+	if ref == "HEAD" {
+		return "", commit, nil
+	}
+	return strings.TrimPrefix(ref, "refs/heads/"), commit, nil
+}
+
+func (c Checkout) git() git { return git{dir: c.GitDir, root: c.Root} }
+
+// checkoutAt returns the checkout whose top is root, if there is one.
+func checkoutAt(root string) Checkout {
+	gitDir := filepath.Join(root, ".git")
+	if target, ok := strings.CutPrefix(readLine(gitDir), "gitdir: "); ok {
+		gitDir = resolve(root, target)
+	}
+	if _, err := os.Lstat(filepath.Join(gitDir, "HEAD")); err != nil {
+		return Checkout{}
+	}
+	common := resolve(gitDir, readLine(filepath.Join(gitDir, "commondir")))
+	if _, err := os.Stat(filepath.Join(common, "objects")); err != nil {
+		return Checkout{}
+	}
+	return Checkout{Root: root, GitDir: gitDir, CommonDir: common}
+}
+
+// readLine returns the text of a one-line file, or "" if there is none.
+func readLine(file string) string {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	data, _ := os.ReadFile(file)
+	return strings.TrimRight(string(data), "\r\n")
+}
+
+func resolve(base, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(base, path)
+}
+
+func physical(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}
