@@ -1,0 +1,77 @@
+// Package claude drives the Claude Code CLI over its stream-json protocol, one
+// process a turn, deciding every tool call on the way.
+package claude
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/fleet/fleet/internal/proc"
+	"github.com/fleet/fleet/internal/provider"
+)
+
+const (
+	interruptGrace = 2 * time.Second // for the CLI to report its spend when interrupted
+	exitGrace      = 5 * time.Second // for it to save the session and exit after its result
+)
+
+// New returns a provider that runs argv: the CLI and any leading arguments.
+func New(argv []string) provider.Provider { return cli(argv) }
+
+type cli []string
+
+func (c cli) Turn(ctx context.Context, req provider.Request) (provider.Reply, error) {
+	if err := ctx.Err(); err != nil {
+		return provider.Reply{}, err
+	}
+	if len(c) == 0 {
+		return provider.Reply{}, errors.New("the provider has no command")
+	}
+	from, err := parseSession(req.Session)
+	if err != nil {
+		return provider.Reply{}, err
+	}
+	spec, err := c.command(req, from.id)
+	if err != nil {
+		return provider.Reply{}, err
+	}
+	// The CLI's commands run in sessions of their own, and can outlive it.
+	spec.Tag = req.Tag + "/claude-" + rand.Text()
+	defer proc.Sweep(spec.Tag)
+
+	// The process outlives ctx by a moment, to be interrupted rather than killed.
+	running, kill := context.WithCancel(context.WithoutCancel(ctx))
+	defer kill()
+	answers, toCLI := io.Pipe()
+	defer answers.Close()
+	t := &turn{req: req, toCLI: toCLI, kill: kill}
+	defer context.AfterFunc(ctx, t.interrupt)()
+
+	var stderr proc.Tail
+	spec.Stdin = io.MultiReader(bytes.NewReader(opening(req.Prompt)), answers)
+	spec.Stdout, spec.Stderr = t, io.MultiWriter(&stderr, req.Log)
+	code, err := proc.Run(running, spec)
+	t.endLine()
+
+	reply := t.result.spentSince(from)
+	switch {
+	case ctx.Err() != nil:
+		return reply, ctx.Err()
+	case t.stoppedFor != nil:
+		return reply, t.stoppedFor
+	case err != nil && running.Err() == nil:
+		return reply, err
+	case t.result != nil && t.result.failed():
+		return reply, t.failure(code)
+	case code != 0 && err == nil:
+		return reply, provider.ExitError(c[0], code, stderr.String())
+	case t.result == nil:
+		return reply, errors.New("claude's output ended before its result")
+	}
+	reply.Text, reply.Session = t.text(), t.result.session().String()
+	return reply, nil
+}

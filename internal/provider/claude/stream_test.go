@@ -1,0 +1,67 @@
+//go:build unix
+
+package claude_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/fleet/fleet/internal/provider"
+	"github.com/fleet/fleet/internal/provider/claude"
+)
+
+const printResult = `echo '{"type":"result","subtype":"success","result":"done","session_id":"s"}'`
+
+// fake runs a turn against a shell script in the CLI's place.
+func fake(ctx context.Context, t *testing.T, script string) (provider.Reply, *transcript, error) {
+	log := new(transcript)
+	reply, err := claude.New([]string{"sh", "-c", script}).Turn(ctx, provider.Request{
+		Dir: t.TempDir(), StateDir: t.TempDir(), Env: []string{"PATH=" + os.Getenv("PATH")}, Log: log,
+	})
+	return reply, log, err
+}
+
+func TestStreamFaults(t *testing.T) {
+	for name, c := range map[string]struct{ script, failure string }{
+		"70 MB line":       {`printf '{"type":"x","y":"'; head -c 70000000 /dev/zero | tr '\0' a; echo '"}';` + printResult, ""},
+		"noise":            {`echo hello; echo '[1]'; echo '{"type":"user","message":{"content":"x"}}';` + printResult, ""},
+		"half a result":    {`printf '{"type":"result","subtype":"success","result":"do'`, "ended before its result"},
+		"no result":        {`echo '{"type":"system"}'`, "ended before its result"},
+		"empty result":     {`echo '{"type":"result"}'`, "claude failed"},
+		"crash":            {`echo broken >&2; exit 3`, "code 3: broken"},
+		"result and crash": {printResult + `; exit 3`, "code 3"},
+		"long quota wait": {`echo '{"type":"system","subtype":"api_retry","attempt":1,"error_status":429,"retry_delay_ms":7200000}'
+			grep -q interrupt`, "try again in 2h"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			reply, _, err := fake(t.Context(), t, c.script)
+			if c.failure == "" && (err != nil || reply.Text != "done") || c.failure != "" && (err == nil || !strings.Contains(err.Error(), c.failure)) {
+				t.Errorf("got %+v, %v; want failure %q", reply, err, c.failure)
+			}
+		})
+	}
+}
+
+func TestOneEventThenSilence(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	_, log, err := fake(ctx, t, `echo '{"type":"stream_event"}'; sleep 999`)
+	if !errors.Is(err, context.DeadlineExceeded) || log.writes != 1 {
+		t.Errorf("got %v after %d signs of life", err, log.writes)
+	}
+}
+
+func TestUnknownToolIsDenied(t *testing.T) {
+	_, log, err := fake(t.Context(), t, `
+		echo '{"type":"control_request","request_id":"r","request":{"subtype":"can_use_tool","tool_name":"New","input":{}}}'
+		grep -q '"behavior":"deny"' && `+printResult)
+	if err != nil || !strings.Contains(log.text.String(), "> New {}: denied") {
+		t.Errorf("got %v and %q", err, &log.text)
+	}
+}
