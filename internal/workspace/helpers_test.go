@@ -1,0 +1,190 @@
+package workspace
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// TestMain shuts out the machine's git settings, and gives git no identity.
+func TestMain(m *testing.M) {
+	if dir := os.Getenv("RESTORE_IN"); dir != "" { // a process for a test to kill
+		if _, err := New(dir, os.Getenv("RESTORE_STATE"), "r1").Restore(context.Background(), everything); err != nil {
+			panic(err)
+		}
+		return
+	}
+	home, err := os.MkdirTemp("", "home")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(home)
+	path := os.Getenv("PATH")
+	os.Clearenv()
+	for key, value := range map[string]string{"PATH": path, "HOME": home, "GIT_CONFIG_NOSYSTEM": "1"} {
+		if err := os.Setenv(key, value); err != nil {
+			panic(err)
+		}
+	}
+	m.Run()
+}
+
+var everything = Rules{Protect: []string{"**"}}
+
+// failer is what testing.TB and rapid.T share.
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// project is a folder to work in, with a state folder beside it.
+type project struct {
+	t           failer
+	root, state string
+}
+
+func newProject(t failer, parent string) project {
+	t.Helper()
+	parent, err := physical(parent)
+	must(t, err)
+	p := project{t: t, root: filepath.Join(parent, "it's here"), state: filepath.Join(parent, "state $x")}
+	must(t, os.Mkdir(p.root, 0o755))
+	return p
+}
+
+// sample is a small repository with one commit.
+func sample(t *testing.T) project {
+	t.Helper()
+	p := newProject(t, t.TempDir())
+	p.sh(`git init -q -b main; mkdir pkg; echo code > main.go; echo one > a_test.go; echo two > pkg/b_test.go
+		echo build/ > .gitignore; touch -t 202001010000 a_test.go; git add .; git commit -qm first`)
+	return p
+}
+
+// open returns a new Workspace each time, as a new process would have.
+func (p project) open() *Workspace { return New(p.root, p.state, "r1") }
+
+func (p project) sh(script string) string {
+	p.t.Helper()
+	cmd := exec.Command("bash", "-ec", script)
+	cmd.Dir = p.root
+	cmd.Env = append(os.Environ(), "GIT_AUTHOR_NAME=t", "GIT_AUTHOR_EMAIL=t@example.com",
+		"GIT_COMMITTER_NAME=t", "GIT_COMMITTER_EMAIL=t@example.com", "GIT_OPTIONAL_LOCKS=0")
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		p.t.Fatalf("%s: %v\n%s", script, err, out)
+	}
+	return string(out)
+}
+
+func (p project) restore(rules Rules) Revert {
+	p.t.Helper()
+	revert, err := p.open().Restore(context.Background(), rules)
+	must(p.t, err)
+	return revert
+}
+
+func (p project) snapshot() string {
+	p.t.Helper()
+	tree, err := p.open().Snapshot(context.Background(), "now")
+	must(p.t, err)
+	return tree
+}
+
+// files describes every file and link outside .git, without git's help.
+func (p project) files() map[string]string {
+	p.t.Helper()
+	files := map[string]string{}
+	must(p.t, filepath.WalkDir(p.root, func(file string, e fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := e.Info()
+		name := strings.TrimPrefix(file, p.root+"/")
+		switch {
+		case err != nil:
+		case e.Name() == ".git" && e.IsDir():
+			return fs.SkipDir
+		case e.Type() == fs.ModeSymlink:
+			files[name], err = os.Readlink(file)
+			files[name] = "link " + files[name]
+		case e.Type().IsRegular() && e.Name() != ".git":
+			var data []byte
+			data, err = os.ReadFile(file)
+			files[name] = (info.Mode() & 0o100).String() + string(data)
+		}
+		return err
+	}))
+	return files
+}
+
+// gitState is what belongs to the user in a repository.
+func (p project) gitState() string {
+	p.t.Helper()
+	return p.sh(`git rev-parse 2>/dev/null || exit 0
+		for f in index HEAD config info/exclude; do cksum "$(git rev-parse --git-path $f)" || true; done
+		git for-each-ref | grep -v refs/fleet/ || true; git stash list`)
+}
+
+// roundTrip guards, lets act change the files, and checks that Restore puts back
+// exactly the paths that want returns, and that its command reapplies them.
+func (p project) roundTrip(rules Rules, act func(), want func(before, after map[string]string) []string) {
+	p.t.Helper()
+	before, user := p.files(), p.gitState()
+	must(p.t, p.open().Guard(context.Background()))
+	same(p.t, "git state after Guard", p.gitState(), user)
+	act()
+	after, user := p.files(), p.gitState()
+	paths := want(before, after)
+	revert := p.restore(rules)
+	if !slices.Equal(revert.Paths, paths) {
+		p.t.Fatalf("put back %q, want %q", revert.Paths, paths)
+	}
+	same(p.t, "git state after Restore", p.gitState(), user)
+	expected := maps.Clone(after)
+	for _, name := range paths {
+		delete(expected, name)
+		if content, ok := before[name]; ok {
+			expected[name] = content
+		}
+	}
+	p.wantFiles("after Restore", expected)
+	if len(paths) > 0 {
+		p.sh("cd /; " + revert.Command)
+		p.wantFiles("after reapplying", after)
+	}
+}
+
+func (p project) wantFiles(when string, want map[string]string) {
+	p.t.Helper()
+	if got := p.files(); !maps.Equal(got, want) {
+		p.t.Fatalf("files %s:\n got %q\nwant %q", when, got, want)
+	}
+}
+
+func same(t failer, what, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Fatalf("%s:\n got %q\nwant %q", what, got, want)
+	}
+}
+
+func must(t failer, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+}
+
+func wantError(t failer, err error, part string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), part) {
+		t.Fatalf("got error %v, want one with %q", err, part)
+	}
+}

@@ -1,0 +1,104 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// entry is a line of `git ls-files`. An untracked one has only a tag and a name,
+// which ends in "/" for a nested repository.
+type entry struct {
+	tag            byte
+	mode, id, name string
+}
+
+// Tags of entries.
+const (
+	tagPlain  = 'H' // tracked and merged, with no flag that stops git from looking
+	tagSparse = 'S'
+)
+
+func (e entry) tracked() bool { return e.mode != "" }
+
+// entries lists the index, and whatever else the arguments ask for.
+func (g git) entries(ctx context.Context, args ...string) ([]entry, error) {
+	lines, err := g.items(ctx, append([]string{"ls-files", "-z", "-v", "--stage"}, args...)...)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]entry, len(lines))
+	for i, line := range lines {
+		e := entry{tag: line[0], name: line[2:]}
+		if e.tag != '?' && e.tag != 'K' {
+			e.mode, line, _ = strings.Cut(e.name, " ")
+			e.id, line, _ = strings.Cut(line, " ")
+			_, e.name, _ = strings.Cut(line, "\t")
+		}
+		entries[i] = e
+	}
+	return entries, nil
+}
+
+// untracked are the arguments that add untracked files to a listing. Only
+// --killed shows a nested repository that took the place of a tracked file.
+func untracked(prefix string, rules ...string) []string {
+	args := append([]string{"--others", "--killed"}, rules...)
+	if prefix != "" {
+		args = append(args, "--", ":(literal)"+prefix)
+	}
+	return args
+}
+
+// readingIDs gives `git cat-file` the entries' objects to look up.
+func (g git) readingIDs(entries []entry) git {
+	var ids strings.Builder
+	for _, e := range entries {
+		ids.WriteString(e.id + "\n")
+	}
+	g.input = ids.String()
+	return g
+}
+
+// put adds entries to the index as they are given.
+func (g git) put(ctx context.Context, entries []entry) error {
+	lines := make([]string, len(entries))
+	for i, e := range entries {
+		lines[i] = e.mode + " " + e.id + "\t" + e.name
+	}
+	return g.reading(lines).run(ctx, "update-index", "-z", "--index-info")
+}
+
+// update drops some names from the index, then reads others into it from the disk.
+func (g git) update(ctx context.Context, drop, read []string) error {
+	if len(drop) > 0 {
+		if err := g.reading(drop).run(ctx, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+			return err
+		}
+	}
+	if len(read) == 0 {
+		return nil
+	}
+	return g.reading(read).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+}
+
+func (s *store) scratchIndex(name string) (file string, g git) {
+	file = filepath.Join(s.scratch, name)
+	return file, s.raw.withIndex(file)
+}
+
+// copyIndex keeps the file's time, by which git knows which entries are too
+// recent to trust.
+func copyIndex(from, to string) error {
+	info, err := os.Stat(from)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+}

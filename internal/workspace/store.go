@@ -1,0 +1,161 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// origin is where a workspace lies. It is settled on first use and kept, so that
+// a later `git init` cannot move a run's snapshots.
+type origin struct {
+	Repo    Checkout // the user's, or the private git directory
+	Private bool
+	Prefix  string // from Repo.Root to the workspace: "" or a path that ends in "/"
+}
+
+// store is the private state behind a Workspace, for the length of one action.
+// Paths of the working tree are relative to Repo.Root and use "/" throughout.
+type store struct {
+	origin
+	run     string
+	home    string
+	scratch string // new for each action, so that a killed one leaves no lock in the way
+
+	// raw works on the repository's objects and files through the private git
+	// directory, where neither the user's settings nor an agent's apply.
+	raw git
+}
+
+// rawAttributes outranks every .gitattributes file.
+const rawAttributes = "* -text -filter -ident -working-tree-encoding !eol !diff\n"
+
+func (w *Workspace) open(ctx context.Context) (*store, error) {
+	home, err := physical(w.home())
+	if err != nil {
+		return nil, err
+	}
+	s := &store{run: w.run, home: home}
+	if err := os.MkdirAll(s.file("scratch"), 0o700); err != nil {
+		return nil, err
+	}
+	if s.scratch, err = os.MkdirTemp(s.file("scratch"), ""); err != nil {
+		return nil, err
+	}
+	err = s.load("origin", &s.origin)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = s.create(ctx, w.dir)
+	}
+	s.raw = s.private().with("GIT_OBJECT_DIRECTORY=" + filepath.Join(s.Repo.CommonDir, "objects"))
+	s.raw.root = s.Repo.Root
+	return s, err
+}
+
+func (s *store) file(name string) string { return filepath.Join(s.home, name) }
+
+// sweep clears the scratch files of this action and of any that was killed.
+func (s *store) sweep() { _ = os.RemoveAll(s.file("scratch")) }
+
+func (s *store) private() git {
+	return git{dir: s.file("git")}.with("GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_COUNT=0")
+}
+
+// unversioned treats a folder as a checkout in which nothing is tracked.
+func (s *store) unversioned(root string) Checkout {
+	return Checkout{Root: root, GitDir: s.file("git"), CommonDir: s.file("git")}
+}
+
+// create settles the origin and makes the private git directory.
+func (s *store) create(ctx context.Context, dir string) error {
+	dir, err := physical(dir)
+	if err != nil {
+		return err
+	}
+	if s.origin, err = s.locate(ctx, dir); err != nil {
+		return err
+	}
+	if err := s.initPrivate(ctx); err != nil {
+		return err
+	}
+	// A state folder inside the checkout must show in no snapshot and no `git status`.
+	stateDir := filepath.Dir(s.home)
+	if rel, err := filepath.Rel(s.Repo.Root, stateDir); err == nil && filepath.IsLocal(rel) && rel != "." {
+		if err := os.WriteFile(filepath.Join(stateDir, ignoreFile), []byte("*\n"), 0o600); err != nil {
+			return err
+		}
+	}
+	return s.save("origin", s.origin)
+}
+
+// locate counts a folder that its repository ignores as outside it: otherwise
+// every snapshot would be empty and nothing protected.
+func (s *store) locate(ctx context.Context, dir string) (origin, error) {
+	outside := origin{Repo: s.unversioned(dir), Private: true}
+	repo := Find(dir)
+	switch repo.Root {
+	case "":
+		return outside, nil
+	case dir:
+		return origin{Repo: repo}, nil
+	}
+	rel, err := filepath.Rel(repo.Root, dir)
+	if err != nil {
+		return origin{}, err
+	}
+	rel = filepath.ToSlash(rel)
+	if ignored, err := repo.ignored(ctx, []string{rel}); err != nil || len(ignored) > 0 {
+		return outside, err
+	}
+	return origin{Repo: repo, Prefix: rel + "/"}, nil
+}
+
+func (s *store) initPrivate(ctx context.Context) error {
+	format, inherited := "sha1", []string(nil)
+	if !s.Private {
+		var err error
+		if format, err = s.Repo.git().line(ctx, "rev-parse", "--show-object-format"); err != nil {
+			return err
+		}
+		inherited, err = s.Repo.git().items(ctx, "config", "-z", "--get-regexp",
+			`^core\.(ignorecase|precomposeunicode|sharedrepository)$`)
+		if unlessEmpty(err) != nil {
+			return err
+		}
+	}
+	private := s.private()
+	if err := os.RemoveAll(private.dir); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Join(private.dir, "info"), 0o700); err != nil {
+		return err
+	}
+	if err := private.run(ctx, "init", "--bare", "--template=", "--object-format="+format); err != nil {
+		return err
+	}
+	config, err := os.ReadFile(filepath.Join(private.dir, "config"))
+	if err != nil {
+		return err
+	}
+	windows := runtime.GOOS == "windows"
+	config = fmt.Appendf(config, "[core]\nfileMode=%t\nprotectNTFS=%t\nprotectHFS=false\nsymlinks=true\nquotePath=false\n", !windows, windows)
+	for _, setting := range inherited {
+		config = fmt.Appendf(config, "%s\n", strings.Replace(strings.TrimPrefix(setting, "core."), "\n", "=", 1))
+	}
+	return errors.Join(s.write("git/config", config), s.write("git/info/attributes", []byte(rawAttributes)))
+}
+
+func (s *store) ref(name string) string { return "refs/fleet/" + s.run + "/" + name }
+
+// keep points one of the run's refs at a tree, which shields it from `git gc`.
+func (s *store) keep(ctx context.Context, name, tree string) error {
+	// Only the holder of this store writes the run's refs, so a lock on one is stale.
+	if lock := s.ref(name) + ".lock"; fs.ValidPath(lock) {
+		_ = os.Remove(filepath.Join(s.Repo.CommonDir, lock))
+	}
+	return s.Repo.git().run(ctx, "update-ref", "--no-deref", s.ref(name), tree)
+}
