@@ -65,7 +65,7 @@ func (std *stdio) start(path string, s Spec) (pid int, err error) {
 		if err := pipe(ends[:]); err != nil {
 			return 0, err
 		}
-		defer unix.Close(ends[1]) //nolint:errcheck // nothing was written through it
+		defer unix.Close(ends[1])
 		std.outputs = append(std.outputs, output{ends[0], to})
 		files[1+i] = uintptr(ends[1])
 	}

@@ -4,8 +4,10 @@ package proc
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -74,8 +76,8 @@ type tree struct {
 	known    map[identity]bool
 }
 
-// members picks the tree's processes from the table, parents first where it can:
-// a shell that outlives its command would go on to the next one.
+// members picks the tree's processes from the table, oldest first: a shell that
+// outlived its command would go on to the next one.
 func (t *tree) members(table []process) []process {
 	parents := make(map[int]int, len(table))
 	followers := map[int][]process{}
@@ -104,6 +106,7 @@ func (t *tree) members(table []process) []process {
 		members = append(members, p)
 		queue = append(queue, followers[p.pid]...)
 	}
+	slices.SortFunc(members, func(a, b process) int { return cmp.Or(cmp.Compare(a.started, b.started), a.pid-b.pid) })
 	return members
 }
 

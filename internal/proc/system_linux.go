@@ -54,8 +54,8 @@ func processes() (table []process) {
 	return table
 }
 
-// A procReader reads many small files through one buffer, at a third of the
-// system calls of os.ReadFile.
+// A procReader reads many small files through one buffer, with fewer system
+// calls than os.ReadFile.
 type procReader struct {
 	dir    int
 	buffer []byte
@@ -100,7 +100,7 @@ func (r *procReader) read(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer unix.Close(fd) //nolint:errcheck // read-only
+	defer unix.Close(fd)
 	r.buffer = r.buffer[:0]
 	for len(r.buffer) == 0 || len(r.buffer) == cap(r.buffer) {
 		r.buffer = slices.Grow(r.buffer, 16<<10)

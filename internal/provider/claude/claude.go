@@ -4,10 +4,12 @@ package claude
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/fleet/fleet/internal/proc"
@@ -18,6 +20,9 @@ const (
 	interruptGrace = 2 * time.Second // for the CLI to report its spend when interrupted
 	exitGrace      = 5 * time.Second // for it to save the session and exit after its result
 )
+
+// errSchemaRefused means that the CLI would not start: it knows fewer keywords than JSON Schema has.
+var errSchemaRefused = errors.New("claude refused the output schema")
 
 // New returns a provider that runs argv: the CLI and any leading arguments.
 func New(argv []string) provider.Provider { return cli(argv) }
@@ -31,11 +36,20 @@ func (c cli) Turn(ctx context.Context, req provider.Request) (provider.Reply, er
 	if len(c) == 0 {
 		return provider.Reply{}, errors.New("the provider has no command")
 	}
+	reply, err := c.run(ctx, req, toolSchema(req.Schema))
+	if errors.Is(err, errSchemaRefused) {
+		return c.run(ctx, req, nil)
+	}
+	return reply, err
+}
+
+// run is one process. With a schema, the model is given a tool to reply through.
+func (c cli) run(ctx context.Context, req provider.Request, schema []byte) (provider.Reply, error) {
 	from, err := parseSession(req.Session)
 	if err != nil {
 		return provider.Reply{}, err
 	}
-	spec, err := c.command(req, from.id)
+	spec, err := c.command(req, from.id, schema)
 	if err != nil {
 		return provider.Reply{}, err
 	}
@@ -65,6 +79,10 @@ func (c cli) Turn(ctx context.Context, req provider.Request) (provider.Reply, er
 		return reply, t.stoppedFor
 	case err != nil && running.Err() == nil:
 		return reply, err
+	case t.result == nil && strings.Contains(stderr.String(), "--json-schema") && schema != nil:
+		return reply, errSchemaRefused
+	case t.result != nil && t.result.missedSchema():
+		// The last try is the reply, for the caller to validate and have repaired.
 	case t.result != nil && t.result.failed():
 		return reply, t.failure(code)
 	case code != 0 && err == nil:
@@ -72,6 +90,11 @@ func (c cli) Turn(ctx context.Context, req provider.Request) (provider.Reply, er
 	case t.result == nil:
 		return reply, errors.New("claude's output ended before its result")
 	}
-	reply.Text, reply.Session = t.text(), t.result.session().String()
+	reply.Text, reply.Session = t.result.Result, t.result.session().String()
+	if schema != nil {
+		// A model that answers in text is prompted once more by the CLI, so its
+		// last words may not be its answer.
+		reply.Text = cmp.Or(string(t.result.Structured), t.lastJSON, reply.Text)
+	}
 	return reply, nil
 }

@@ -122,7 +122,9 @@ func (r *rig) offered() (names []string) {
 		r.Fatal(err)
 	}
 	for _, tool := range request.Tools {
-		names = append(names, tool.Name)
+		if tool.Name != "DeferredToolPlaceholder" { // the CLI's own, and not callable
+			names = append(names, tool.Name)
+		}
 	}
 	slices.Sort(names)
 	return names
@@ -245,7 +247,7 @@ func TestPromptIsOnlyText(t *testing.T) {
 
 func TestLargePromptArrivesWhole(t *testing.T) {
 	r := newRig(t, "reviewer")
-	r.Prompt = strings.Repeat("0123456789", 300_000) + "END"
+	r.Prompt = strings.Repeat("some words ", 275_000) + "END"
 	r.script(say("done"))
 	r.turn()
 	r.sent(r.Prompt)
@@ -288,7 +290,7 @@ func TestStructured(t *testing.T) {
 		"in text":        {object, `{"a":"x"}`, []modeltest.Reply{say(`{"a":"x"}`), say("As I said.")}},
 		"never valid":    {object, `{"b":"x"}`, []modeltest.Reply{wrong}},
 		"not an object":  {`{"type":"array"}`, `[1]`, []modeltest.Reply{say("[1]")}},
-		"newer keywords": {newer, `{"a":"x"}`, []modeltest.Reply{call("StructuredOutput", "a", "x")}},
+		"newer keywords": {newer, `{"a":"x"}`, []modeltest.Reply{say(`{"a":"x"}`)}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, "reviewer")

@@ -11,10 +11,13 @@ import (
 	"github.com/fleet/fleet/internal/provider"
 )
 
-const maxInstructions = 1 << 20
+const (
+	maxInstructions = 1 << 20
+	maxToolSchema   = 16 << 10 // it is passed as an argument
+)
 
 // command returns the process for a turn that goes on from the CLI's session resumeID, if any.
-func (c cli) command(req provider.Request, resumeID string) (proc.Spec, error) {
+func (c cli) command(req provider.Request, resumeID string, schema []byte) (proc.Spec, error) {
 	instructions, err := projectInstructions(req.Dir)
 	if err != nil {
 		return proc.Spec{}, err
@@ -40,9 +43,13 @@ func (c cli) command(req provider.Request, resumeID string) (proc.Spec, error) {
 		argv = append(argv, "--model="+req.Model)
 	}
 	if req.Effort != "" {
+		// The CLI would only warn, and use its default.
+		if efforts := []string{"low", "medium", "high", "xhigh", "max"}; !slices.Contains(efforts, req.Effort) {
+			return proc.Spec{}, fmt.Errorf("claude has no effort %q: use one of %s", req.Effort, strings.Join(efforts, ", "))
+		}
 		argv = append(argv, "--effort="+req.Effort)
 	}
-	if schema := toolSchema(req.Schema); schema != nil {
+	if schema != nil {
 		argv = append(argv, "--json-schema="+string(schema))
 	}
 	env := slices.Concat(req.Env, []string{
@@ -80,7 +87,7 @@ func projectInstructions(workspace string) (string, error) {
 // model then answers in text, as the prompt asks.
 func toolSchema(schema json.RawMessage) []byte {
 	var top map[string]json.RawMessage
-	if json.Unmarshal(schema, &top) != nil || string(top["type"]) != `"object"` ||
+	if len(schema) > maxToolSchema || json.Unmarshal(schema, &top) != nil || string(top["type"]) != `"object"` ||
 		top["anyOf"] != nil || top["oneOf"] != nil || top["allOf"] != nil {
 		return nil
 	}

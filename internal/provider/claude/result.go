@@ -27,20 +27,9 @@ type result struct {
 	}
 }
 
-// failed is false for a model that kept missing the schema: its last try is the
-// reply, for the caller to validate and have repaired.
-func (r *result) failed() bool {
-	return (r.IsError || r.subtype != "success") && r.subtype != "error_max_structured_output_retries"
-}
+func (r *result) failed() bool { return r.IsError || r.subtype != "success" }
 
-// text is the reply. A model that answers in text and not by the StructuredOutput
-// tool is prompted once more by the CLI, so its last words may not be the answer.
-func (t *turn) text() string {
-	if toolSchema(t.req.Schema) == nil {
-		return t.result.Result
-	}
-	return cmp.Or(string(t.result.Structured), t.lastJSON, t.result.Result)
-}
+func (r *result) missedSchema() bool { return r.subtype == "error_max_structured_output_retries" }
 
 func (t *turn) failure(exitCode int) error {
 	r := t.result

@@ -57,6 +57,13 @@ func TestOneEventThenSilence(t *testing.T) {
 	}
 }
 
+func TestUnknownEffortIsRefused(t *testing.T) {
+	_, err := claude.New([]string{"false"}).Turn(t.Context(), provider.Request{Dir: t.TempDir(), StateDir: t.TempDir(), Effort: "hihg"})
+	if err == nil || !strings.Contains(err.Error(), `no effort "hihg"`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestUnknownToolIsDenied(t *testing.T) {
 	_, log, err := fake(t.Context(), t, `
 		echo '{"type":"control_request","request_id":"r","request":{"subtype":"can_use_tool","tool_name":"New","input":{}}}'
