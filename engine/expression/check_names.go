@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -52,7 +53,7 @@ func (c *checker) member(n *ast.MemberNode) *Type {
 	if c.tip == n.Node {
 		read := &c.reads[len(c.reads)-1]
 		path = read.Path
-		read.Path, c.tip = append(path, key.Value), n
+		read.Path, c.tip = append(read.Path, key.Value), n
 	}
 	if !owner.known() {
 		return nil
@@ -129,18 +130,18 @@ func fieldNames(object *Type) []string {
 func (c *checker) unknown(node ast.Node, message, name string, names []string) {
 	at := c.at(node)
 	hint := suggest.Hint(name, names)
-	if around := c.hyphenedAround(at); around.holds(at) && around.to-around.from > len(name) {
-		written := c.source[around.from:around.to]
-		joined := strings.ReplaceAll(written, "-", "_")
+	word := c.hyphenedAround(at)
+	written := c.source[word.from:word.to]
+	joined := strings.ReplaceAll(written, "-", "_")
+	if word.holds(at) && written != joined && len(written) > len(name) {
+		defer func() { c.hyphened = word }()
 		switch {
 		case slices.Contains(names, written):
-			c.fail(node, "%s reads as a subtraction; write [%[1]q]", written)
-			c.hyphened = around
-			return
-		case slices.Contains(names, joined) || hint == "":
-			c.fail(node, "%s reads as a subtraction; a - in a name is written _, as in %s", written, joined)
-			c.hyphened = around
-			return
+			message, hint = written+" reads as a subtraction", fmt.Sprintf("; write [%q]", written)
+		case slices.Contains(names, joined):
+			message, hint = written+" reads as a subtraction", "; a - in a name is written _, as in "+joined
+		case hint == "" && strings.TrimRight(written, "-0123456789") != name:
+			hint = "; a - in a name is written _" + cmp.Or(suggest.Hint(joined, names), ", as in "+joined)
 		}
 	}
 	if hint == "" && len(names) > 0 && len(names) <= maxListed {

@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"reflect"
 	"slices"
 	"strconv"
 	"time"
@@ -76,6 +77,8 @@ func (r *rewriter) Visit(node *ast.Node) {
 		}
 	case *ast.ArrayNode, *ast.MapNode:
 		*node = r.call(made, n)
+	case *ast.CallNode:
+		*node = r.call(settle, n)
 	case *ast.BuiltinNode:
 		*node = r.builtin(n)
 	}
@@ -92,7 +95,9 @@ func (r *rewriter) builtin(n *ast.BuiltinNode) ast.Node {
 	case n.Name == "flatten":
 		args[0] = r.call(func(m *meter, args []any) (any, error) { return m.copy(args[0]) }, args[0])
 	case n.Name == "date":
-		args = slices.Insert(args, 0, ast.Node(&ast.ConstantNode{Value: time.UTC}))
+		var zone ast.Node = &ast.ConstantNode{Value: time.UTC}
+		zone.SetType(reflect.TypeOf(time.UTC)) // or it is passed dereferenced
+		args = slices.Insert(args, 0, zone)
 	}
 	r.finish(args)
 	call := &ast.BuiltinNode{Name: n.Name, Arguments: args}

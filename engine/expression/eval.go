@@ -64,7 +64,7 @@ func reason(err error) string {
 	errors.As(err, &fault)
 	message := strings.NewReplacer(
 		"map[string]interface {}", "object", "map[interface {}]interface {}", "object", "[]interface {}", "list",
-		"<nil>", "nil", "%!s(<nil>)", "nil", "float64", "number", "time.Time", "date", "time.Duration", "duration",
+		"<nil>", "nil", "float64", "number", "time.Time", "date", "time.Duration", "duration",
 		"runtime error: ", "", "array length", "list length", "integer divide by zero", "division by zero",
 		"memory budget exceeded", tooManyBytes().Error(),
 	).Replace(fault.Message)

@@ -54,7 +54,7 @@ func (m *meter) weigh(v any, depth int) error {
 	if depth > maxDepth {
 		return fmt.Errorf("it is past the limit of %d levels of nesting", maxDepth)
 	}
-	m.bytes += perValue
+	m.bytes += max(perValue, 2*depth) // toJSON indents
 	var parts []any
 	switch v := v.(type) {
 	case string:

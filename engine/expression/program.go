@@ -48,12 +48,10 @@ type term struct {
 
 // Parse parses an expression.
 func Parse(source string) (*Program, []Error) {
-	if trimmed := strings.TrimSpace(source); strings.HasPrefix(trimmed, "{{") {
-		return nil, []Error{{strings.Index(source, "{{"), "this is an expression, not a template: drop the {{ }}"}}
-	}
 	t, errs := parseTerm(source, 0)
 	if errs != nil {
-		if at := strings.Index(source, "{{"); at >= 0 && errs[0].Offset == at+1 {
+		// The parser takes {{ for a map whose key is missing.
+		if at := strings.Index(source, "{{"); at >= 0 && (errs[0].Offset == at+1 || strings.TrimSpace(source[:at]) == "") {
 			errs[0] = Error{at, "this is an expression, not a template: drop the {{ }}"}
 		}
 		return nil, errs
@@ -123,12 +121,15 @@ func parseTree(source string) (*parser.Tree, error) {
 func (t *term) syntaxError(err error) Error {
 	fault := &file.Error{Message: err.Error()}
 	errors.As(err, &fault)
-	message := fault.Message
+	message, at := fault.Message, t.index(fault.From)
+	brace := strings.LastIndexByte(t.source[:at], '{')
 	switch token, unexpected := strings.CutPrefix(message, "unexpected token "); {
 	case token == "EOF":
 		return Error{t.start + len(strings.TrimRight(t.source, " \t\r\n")), "the expression ends too soon"}
 	case token == `Operator("=")`:
 		message = `unexpected "="; to compare, write ==`
+	case token == `Operator(":")` && brace >= 0 && len(strings.Fields(t.source[brace+1:at])) == 1:
+		message = `unexpected ":"; an object made by a closure needs parentheses, as in map(list, ({key: .field}))`
 	case unexpected:
 		_, token, _ = strings.Cut(token, "(")
 		message = "unexpected " + strings.TrimSuffix(token, ")")
@@ -137,7 +138,7 @@ func (t *term) syntaxError(err error) Error {
 	case strings.Contains(message, "exceeds maximum allowed"):
 		message = tooLarge()
 	}
-	return Error{t.start + t.index(fault.From), oneLine(message, 200)}
+	return Error{t.start + at, oneLine(message, 200)}
 }
 
 // index converts a position in runes, as the parser counts, to an index of source.

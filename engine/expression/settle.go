@@ -1,6 +1,7 @@
 package expression
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -9,8 +10,11 @@ import (
 
 // settle makes a whole number an int.
 func settle(_ *meter, args []any) (any, error) {
-	if number, ok := args[0].(float64); ok {
+	switch number := args[0].(type) {
+	case float64:
 		return whole(number)
+	case int64: // from a method of a date or a duration
+		return int(number), nil
 	}
 	return args[0], nil
 }
@@ -51,7 +55,7 @@ func settleKeys(object reflect.Value) (any, error) {
 	}
 	switch {
 	case len(byText) < len(byKey):
-		return nil, fmt.Errorf("two keys are the same as text, as 1 and %q are", "1")
+		return nil, errors.New(`two keys are the same as text, as 1 and "1" are`)
 	case textual:
 		return byText, nil
 	}

@@ -12,9 +12,10 @@ import (
 type verdict int
 
 const (
-	prose    verdict = iota // a citation, a link, a bit of code
-	meant                   // an answer, valid or not
-	doubtful                // either, and valid: to guess could be falsely green
+	prose     verdict = iota // a citation, a link, a bit of code
+	meant                    // an answer, valid or not
+	tentative                // an answer if there is no earlier one, and else doubtful
+	doubtful                 // either, and valid: to guess could be falsely green
 )
 
 // shape is what telling answers from prose needs to know of a schema.
@@ -86,11 +87,14 @@ func (s shape) judge(c candidate) verdict {
 	}
 	alone := c.startsLine() && c.endsLine()
 	wantsList := s.typ.Fits(expression.List)
+	cited := strings.Trim(inner, "0123456789") == "" // as in [1]
 	switch {
-	case strings.Trim(inner, "0123456789") == "": // as a citation is written
-		return meantIf(alone && c.fenced || s.numbers && c.setApart())
+	case cited && s.numbers && c.setApart() && !alone, !cited && s.numbers && startsWithNumber(c.text) && !c.setApart():
+		return tentative
+	case cited:
+		return meantIf(alone && (c.fenced || s.numbers))
 	case startsWithNumber(c.text):
-		return meantIf(alone || s.numbers || wantsList && c.setApart())
+		return meantIf(alone || wantsList && c.setApart())
 	}
 	return meantIf((alone || wantsList) && s.opensLikeJSON(c.text, alone))
 }
@@ -120,27 +124,26 @@ func meantIf(condition bool) verdict {
 // attempt at JSON would. A key without quotes counts if the schema declares
 // it, or if the text is set apart from prose.
 func (s shape) opensLikeJSON(text string, apart bool) bool {
-	rest := strings.TrimLeft(text[1:], space)
-	if text[0] == '[' {
-		rest = strings.TrimLeft(rest, "["+space)
-		if strings.HasPrefix(rest, "{") {
-			return s.opensLikeJSON(rest, apart)
-		}
-		for _, word := range []string{"true", "false", "null"} {
-			if strings.HasPrefix(rest, word) {
-				return true
-			}
-		}
-		if len(text)-len(rest) > 1 && strings.Contains(text[1:len(text)-len(rest)], "[") && (rest == "" || strings.IndexByte("]-0123456789", rest[0]) >= 0) {
+	for text[0] == '[' { // the innermost of [[{ decides
+		inner := strings.TrimLeft(text[1:], space)
+		if strings.HasPrefix(inner, "[") && (startsWithNumber(inner) || strings.HasPrefix(inner, "[]")) {
 			return true
 		}
+		if !strings.HasPrefix(inner, "[") && !strings.HasPrefix(inner, "{") {
+			break
+		}
+		text = inner
 	}
-	if rest == "" || rest[0] == '"' || rest[0] == '\'' {
-		return true
-	}
+	rest := strings.TrimLeft(text[1:], space)
 	after := strings.TrimLeftFunc(rest, inWord)
-	key := rest[:len(rest)-len(after)]
-	return text[0] == '{' && strings.HasPrefix(after, ":") && (apart || s.declares(key))
+	word := rest[:len(rest)-len(after)]
+	switch {
+	case rest == "" || rest[0] == '"' || rest[0] == '\'':
+		return true
+	case text[0] == '[':
+		return (word == "true" || word == "false" || word == "null") && !strings.HasPrefix(after, " ")
+	}
+	return rest[0] == '}' || strings.HasPrefix(after, ":") && (apart || s.declares(word))
 }
 
 func startsWithNumber(list string) bool {

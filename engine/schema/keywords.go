@@ -31,7 +31,7 @@ const (
 var keywords = sync.OnceValue(func() map[string]operand {
 	table := map[string]operand{}
 	for takes, names := range map[operand]string{
-		aSchema:     "items additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties propertyNames not if then else",
+		aSchema:     "items additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties propertyNames not if then else contentSchema",
 		aSchemaList: "prefixItems allOf anyOf oneOf",
 		aSchemaMap:  "properties patternProperties dependentSchemas $defs definitions",
 		aNumber:     "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf",

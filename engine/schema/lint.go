@@ -41,7 +41,7 @@ func (l linter) lint(schema any, path []string) {
 		if _, tuple := n[keyword].([]any); tuple && keyword == "items" && isDraft7(l.root) {
 			takes = aSchemaList
 		}
-		switch here := append(path, keyword); { //nolint:gocritic // a stack: add copies what it keeps
+		switch here := slices.Concat(path, []string{keyword}); {
 		case !known:
 			l.lintUnknown(keyword, here)
 		case !takes.accepts(n[keyword]):
@@ -57,10 +57,11 @@ func (l linter) lint(schema any, path []string) {
 
 // lintUnknown lets annotations pass, as JSON Schema asks, but not near misses.
 func (l linter) lintUnknown(keyword string, path []string) {
+	lower := strings.ToLower(keyword) // the validator reads keywords in any case
 	switch {
-	case keyword == "$dynamicRef", keyword == "$id" && len(path) > 2:
+	case lower == "$dynamicref", lower == "$id" && len(path) > 2:
 		l.add(path, "%s is not supported here; put the schema under $defs and use $ref", keyword)
-	case len(keyword) > 3 && !strings.HasPrefix(keyword, "x-") && !slices.Contains([]string{"title", "default", "note", "name"}, keyword):
+	case !strings.HasPrefix(keyword, "x-") && !slices.Contains([]string{"id", "$id", "title", "default", "note", "name"}, keyword):
 		if hint := suggest.Hint(keyword, slices.Collect(maps.Keys(keywords()))); hint != "" {
 			l.add(path, "unknown keyword %s%s", show(keyword), hint)
 		}
@@ -79,7 +80,7 @@ func (l linter) lintKeyword(n node, keyword string, path []string) {
 		switch ref := n[keyword].(string); {
 		case ref != "#" && !strings.HasPrefix(ref, "#/"):
 			l.add(path, "$ref must point into this schema, as #/$defs/NAME does, not to %s", show(ref))
-		case !l.isSchema(ref):
+		case !aSchema.accepts(lookup(l.root, ref)):
 			l.add(path, "there is no schema at %s", show(ref))
 		case l.refLoops(ref):
 			l.add(path, "%s leads round in a circle", show(ref))
@@ -108,11 +109,6 @@ func (l linter) lintTypes(names []any, path []string) {
 			l.add(path, "unknown type %s%s", show(name), cmp.Or(suggest.Hint(text, known), "; JSON Schema has "+strings.Join(known, ", ")))
 		}
 	}
-}
-
-// isSchema reports whether ref points to a subschema that is itself linted.
-func (l linter) isSchema(ref string) bool {
-	return aSchema.accepts(lookup(l.root, ref)) && !strings.Contains(ref, "/contentSchema")
 }
 
 func (l linter) refLoops(ref string) bool {

@@ -15,6 +15,7 @@ const (
 // answer is the part of a reply that was meant as its result, valid or not.
 type answer struct {
 	from, to int
+	apart    bool   // set apart from the prose
 	doubt    string // why nothing can be taken, if so
 }
 
@@ -48,7 +49,7 @@ func (sc *scanner) line(at int) int {
 		}
 	}
 	if from, ok := sc.scalar(at, end); ok {
-		sc.take(from, end)
+		sc.take(from, end, true)
 		return end + 1
 	}
 	for {
@@ -72,11 +73,6 @@ func (sc *scanner) lineEnd(at int) int {
 	return len(sc.reply)
 }
 
-func isFence(text string) bool {
-	text = strings.TrimLeft(text, blank)
-	return strings.HasPrefix(text, "```") || strings.HasPrefix(text, "~~~")
-}
-
 // fence handles the line that opens or closes a code block; body follows it.
 // A block marked as JSON is an answer whatever it holds. One in another
 // language is passed over, unless it starts as JSON does.
@@ -85,37 +81,37 @@ func (sc *scanner) fence(marker, language string, body int) int {
 		sc.fenced = !sc.fenced
 		return body
 	}
-	end := body
-	for end < len(sc.reply) && !strings.HasPrefix(strings.TrimLeft(sc.reply[end:], blank), marker) {
-		end = min(sc.lineEnd(end)+1, len(sc.reply))
-	}
-	content := strings.Trim(sc.reply[body:end], space)
-	bracketed := strings.HasPrefix(content, "{") || strings.HasPrefix(content, "[")
-	isJSON := strings.HasPrefix(strings.ToLower(language), "json")
-	if bracketed && end == len(sc.reply) { // the closing fence may follow the value on its line
-		if length, closed := extent(content); closed && strings.HasPrefix(strings.TrimLeft(content[length:], blank), marker) {
-			sc.fenced = false
-			return body
-		}
-	}
-	if isJSON || bracketed && (json.Valid([]byte(content)) || sc.wants.opensLikeJSON(content, false)) {
-		sc.take(body, end)
-	}
 	sc.fenced = false
-	return sc.lineEnd(end) + 1
+	rest := strings.TrimLeft(sc.reply[body:], space)
+	bracketed := strings.HasPrefix(rest, "{") || strings.HasPrefix(rest, "[")
+	from, to := len(sc.reply)-len(rest), body
+	if bracketed { // the closing fence may follow the value on its line
+		length, _ := extent(rest)
+		to = from + length
+	}
+	for to < len(sc.reply) && !strings.HasPrefix(strings.TrimLeft(sc.reply[to:], blank), marker) {
+		to = min(sc.lineEnd(to)+1, len(sc.reply))
+	}
+	content := sc.reply[min(from, to):to]
+	if strings.HasPrefix(strings.ToLower(language), "json") ||
+		bracketed && sc.wants.opensLikeJSON(content, false) ||
+		(bracketed || sc.wants.scalar) && json.Valid([]byte(content)) {
+		sc.take(min(from, to), to, true)
+	}
+	return sc.lineEnd(to) + 1
 }
 
-// scalar finds a string, number, bool or null that is the whole line, or
-// all of it after a label and a colon, if the schema could want one.
+// scalar finds a null that is the whole line. If the schema could want one, it
+// also finds a string, number or bool, there or after "answer:" or "result:".
 func (sc *scanner) scalar(from, to int) (int, bool) {
+	line := sc.reply[from:to]
 	if !sc.wants.scalar {
-		return 0, false
+		return from, strings.Trim(line, blank) == "null"
 	}
 	isScalar := func(text string) bool {
 		text = strings.Trim(text, blank)
 		return text != "" && strings.IndexByte(`"-0123456789tfn`, text[0]) >= 0 && json.Valid([]byte(text))
 	}
-	line := sc.reply[from:to]
 	if isScalar(line) {
 		return from, true
 	}
@@ -130,27 +126,39 @@ func (sc *scanner) bracket(from int) int {
 	to := from + length
 	c := candidate{before: sc.reply[:from], text: sc.reply[from:to], after: sc.reply[to:], fenced: sc.fenced}
 	if closed {
-		switch sc.wants.judge(c) {
-		case meant:
-			sc.take(from, to)
-		case doubtful:
-			sc.last = answer{from, to, "it is not clear whether the last " + clip(c.text) + " in the reply is the answer; end the reply with the JSON alone"}
-		}
+		sc.weigh(c, from, to)
 		return to
 	}
 	sc.unclosed = true
 	if sc.rereads -= length; sc.rereads < 0 || sc.wants.opensLikeJSON(c.text, c.setApart()) {
-		sc.take(from, to)
+		sc.take(from, to, true)
 		return to
 	}
 	if sc.wants.typ.Fits(expression.List) && startsWithNumber(c.text) {
-		sc.take(from, to) // a list cut off, or an interval such as [0, 1)
+		sc.take(from, to, false) // a list cut off, or an interval such as [0, 1)
 	}
 	return from + 1
 }
 
-func (sc *scanner) take(from, to int) {
-	sc.last = answer{from: from, to: to}
+// weigh sets a closed candidate against the answer so far. One in mid-sentence
+// after an answer that is set apart may be a remark on it, or a correction.
+func (sc *scanner) weigh(c candidate, from, to int) {
+	verdict := sc.wants.judge(c)
+	earlier := sc.reply[sc.last.from:sc.last.to]
+	switch {
+	case verdict == prose:
+	case sc.last.doubt == "" && c.text == earlier:
+		sc.take(from, to, sc.last.apart || c.setApart())
+	case verdict == doubtful, verdict == tentative && earlier != "", sc.last.apart && !c.endsLine():
+		sc.last = answer{from, to, true, "it is not clear which JSON in the reply is the answer; end the reply with that JSON alone"}
+	default:
+		sc.take(from, to, c.setApart())
+	}
+}
+
+func (sc *scanner) take(from, to int, apart bool) {
+	to = from + len(strings.TrimRight(sc.reply[from:to], space))
+	sc.last = answer{from: from, to: to, apart: apart}
 	if !sc.unclosed {
 		return
 	}
@@ -160,32 +168,4 @@ func (sc *scanner) take(from, to int) {
 		strings.HasPrefix(after, "}") || strings.HasPrefix(after, "]") {
 		sc.last.doubt = "the last JSON in the reply is part of a larger value that is cut off or not valid"
 	}
-}
-
-// extent measures from the bracket that starts text to its partner, without
-// asking whether what lies between is JSON. Lacking a partner, it stops before
-// the next fence line: no valid JSON holds one, as its strings never span lines.
-func extent(text string) (length int, closed bool) {
-	depth, inString := 0, false
-	for at := 0; at < len(text); at++ {
-		switch c := text[at]; {
-		case c == '\n':
-			if inString = false; isFence(text[at+1:]) {
-				return at + 1, false
-			}
-		case c == '"':
-			inString = !inString
-		case inString:
-			if c == '\\' {
-				at++
-			}
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			if depth--; depth == 0 {
-				return at + 1, true
-			}
-		}
-	}
-	return len(text), false
 }

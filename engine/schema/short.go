@@ -2,6 +2,7 @@ package schema
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -59,8 +60,12 @@ func (f *faults) expandName(name string, path []string) node {
 	case "any":
 		return node{}
 	}
-	meant := cmp.Or(map[string]string{"integer": "Int", "boolean": "Bool", "float": "Number", "str": "String"}[name], name)
-	hint := suggest.Hint(meant, []string{"string", "int", "number", "bool", "any"})
+	hint := suggest.Hint(name, []string{"string", "int", "number", "bool", "any"})
+	if meant, ok := map[string]string{
+		"integer": "int", "boolean": "bool", "float": "number", "str": "string", "list": "any[]", "array": "any[]",
+	}[name]; ok {
+		hint = fmt.Sprintf("; did you mean %q?", meant)
+	}
 	f.add(path, "unknown type %s%s", show(name), cmp.Or(hint, "; the types are string, int, number, bool and any, with [] for a list and ? for optional"))
 	return node{}
 }
