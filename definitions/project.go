@@ -1,0 +1,86 @@
+package definitions
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+)
+
+const fleetFolder = ".fleet"
+
+// A project is the folder whose definitions make the project tier. Its paths have no links in them.
+type project struct {
+	tree
+	root     string // "" if there is no project
+	hasFleet bool   // without a .fleet of its own, it offers only other tools' files
+	dir      string // the working directory
+	id       string // the same in each linked worktree
+}
+
+// ProjectDir returns the folder that holds the project's .fleet, or "".
+func (c *Catalog) ProjectDir() string {
+	if p := c.project(); p.hasFleet {
+		return p.root
+	}
+	return ""
+}
+
+func findProject(o Options) project {
+	dir, repo, home := resolved(cmp.Or(o.Dir, ".")), resolved(o.RepoRoot), resolved(o.UserHome)
+	p := project{dir: dir, root: cmp.Or(repo, dir)}
+	for at := dir; repo == "" && at != home || repo != "" && within(repo, at); at = filepath.Dir(at) {
+		if p.hasFleet = at != home && isProjectFolder(filepath.Join(at, fleetFolder), o); p.hasFleet {
+			p.root = at
+			break
+		}
+		if at == filepath.Dir(at) {
+			break
+		}
+	}
+	if p.root == home {
+		return project{}
+	}
+	p.tree = tree{disk{p.root, cmp.Or(repo, p.root)}, Project, relative(dir, p.root)}
+	if p.id = p.root; repo != "" && o.RepoID != "" {
+		p.id = resolved(absolute(dir, o.RepoID)) + "\n" + filepath.ToSlash(relative(repo, p.root))
+	}
+	return p
+}
+
+// isProjectFolder reports whether a .fleet exists and is not the user's own.
+func isProjectFolder(path string, o Options) bool {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return false
+	}
+	path = resolved(path)
+	return path != resolved(o.FleetHome) && (o.UserHome == "" || path != resolved(filepath.Join(o.UserHome, fleetFolder)))
+}
+
+// resolved makes a path absolute and, if it exists, free of links. It keeps "" as it is.
+func resolved(path string) string {
+	if path == "" {
+		return ""
+	}
+	path = absolute("", path)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+func absolute(dir, path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return path
+}
+
+func relative(dir, path string) string {
+	if rel, err := filepath.Rel(dir, path); err == nil {
+		return rel
+	}
+	return path
+}
