@@ -28,7 +28,17 @@ func (f *faults) lintDocument(written map[string]any) {
 	if version, ok := root["$schema"].(string); ok && !isDraft7(root) && version != "https://json-schema.org/draft/2020-12/schema" {
 		f.add([]string{"schema", "$schema"}, "$schema must be https://json-schema.org/draft/2020-12/schema or http://json-schema.org/draft-07/schema#")
 	}
+	var asShortForm faults
+	asShortForm.expand(root, nil)
+	if len(root) > 0 && asShortForm == nil && !hasKeyword(root) { // as JSON Schema it would accept anything
+		f.add([]string{"schema"}, "this is the short form, which goes directly under output")
+		return
+	}
 	linter{f, root, map[string]bool{}}.lint(root, []string{"schema"})
+}
+
+func hasKeyword(n node) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(n)), func(key string) bool { return keywords()[key] != "" })
 }
 
 func (l linter) lint(schema any, path []string) {

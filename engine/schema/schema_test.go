@@ -64,6 +64,7 @@ var broken = [][2]string{
 	{`{"schema": {"properties": {"a": "string", "b": {"type": "strin"}}, "requird": ["a"]}}`,
 		`[{[schema properties a] expected a schema, such as {type: string}, got "string"} {[schema properties b type] unknown type "strin"; did you mean "string"?} {[schema requird] unknown keyword "requird"; did you mean "required"?}]`},
 	{`{"schema": {"type": ["string", null], "required": true}}`, `[{[schema required] required must be a list of field names, not true} {[schema type] type needs a name; for the null type, quote it: "null"}]`},
+	{`{"schema": {"cause": "string"}}`, `[{[schema] this is the short form, which goes directly under output}]`},
 	{`{"schema": {"pattern": "("}}`, "[{[schema pattern] bad pattern: missing closing ): `(`}]"},
 	{`{"schema": {"$ref": "other.json"}}`, `[{[schema $ref] $ref must point into this schema, as #/$defs/NAME does, not to "other.json"}]`},
 	{`{"schema": {"$ref": "#/$defs/a"}}`, `[{[schema $ref] there is no schema at "#/$defs/a"}]`},
