@@ -147,24 +147,30 @@ func TestUnreadableFiles(t *testing.T) {
 	same(t, "reapplied", p.sh(revert.Command+"; cat *_test.go"), "cheat\ncheat\nown\n")
 }
 
-// A Restore is killed later and later, until one gets to the end.
-func TestRestoreSurvivesKill(t *testing.T) {
+// killUntilDone kills an action later and later, until one gets to the end.
+func (p project) killUntilDone(action string) {
+	for delay := time.Duration(0); ; delay += time.Millisecond + delay/20 {
+		cmd := exec.Command(os.Args[0], action, p.root, p.state)
+		cmd.Stderr = os.Stderr
+		must(p.t, cmd.Start())
+		timer := time.AfterFunc(delay, func() { _ = cmd.Process.Kill() })
+		err := cmd.Wait()
+		timer.Stop()
+		if cmd.ProcessState.Exited() {
+			must(p.t, err)
+			return
+		}
+	}
+}
+
+func TestSurvivesKill(t *testing.T) {
 	p := sample(t)
 	p.sh("for i in $(seq 30); do echo $i > f$i; done")
+	p.killUntilDone("guard")
 	p.roundTrip(everything, func() {
 		p.sh("for f in f*; do echo x >> $f; done; rm -r pkg a_test.go; ln -s . pkg; mkdir a_test.go; touch a_test.go/x")
 	}, func(before, after map[string]string) []string {
-		for delay := time.Duration(0); ; delay += time.Millisecond + delay/20 {
-			cmd := exec.Command(os.Args[0])
-			cmd.Env = append(os.Environ(), "RESTORE_IN="+p.root, "RESTORE_STATE="+p.state)
-			must(t, cmd.Start())
-			timer := time.AfterFunc(delay, func() { _ = cmd.Process.Kill() })
-			err := cmd.Wait()
-			timer.Stop()
-			if cmd.ProcessState.Exited() {
-				must(t, err)
-				return differing(before, after)
-			}
-		}
+		p.killUntilDone("restore")
+		return differing(before, after)
 	})
 }

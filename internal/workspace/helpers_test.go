@@ -14,8 +14,14 @@ import (
 
 // TestMain shuts out the machine's git settings, and gives git no identity.
 func TestMain(m *testing.M) {
-	if dir := os.Getenv("RESTORE_IN"); dir != "" { // a process for a test to kill
-		if _, err := New(dir, os.Getenv("RESTORE_STATE"), "r1").Restore(context.Background(), everything); err != nil {
+	if len(os.Args) == 4 && !strings.HasPrefix(os.Args[1], "-") { // a process for a test to kill
+		var err error
+		if w := New(os.Args[2], os.Args[3], "r1"); os.Args[1] == "guard" {
+			err = w.Guard(context.Background())
+		} else {
+			_, err = w.Restore(context.Background(), everything)
+		}
+		if err != nil {
 			panic(err)
 		}
 		return

@@ -59,6 +59,7 @@ func defaultExcludesFile() string {
 
 // add adds the text of an ignore file that lies in folder.
 func (r *ignoreRules) add(folder, text string) {
+	*r = append(*r, '\n') // no rule comes first, where its start could pass for a byte order mark
 	for line := range strings.SplitSeq(strings.TrimPrefix(text, "\ufeff"), "\n") {
 		pattern, negated := strings.CutPrefix(line, "!")
 		bare := strings.TrimSuffix(strings.TrimRight(strings.TrimSuffix(pattern, "\r"), " "), "/")

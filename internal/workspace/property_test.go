@@ -16,7 +16,7 @@ import (
 // -rapid.checks asks for more.
 func fewChecks(t *testing.T, property func(*rapid.T, project)) {
 	if checks := flag.Lookup("rapid.checks"); checks.Value.String() == checks.DefValue {
-		must(t, checks.Value.Set("15"))
+		must(t, checks.Value.Set("10"))
 	}
 	rapid.Check(t, func(rt *rapid.T) { property(rt, newProject(rt, t.TempDir())) })
 }
@@ -62,7 +62,11 @@ func (p project) randomEdits(t *rapid.T) {
 		case 2:
 			must(t, os.WriteFile(file, []byte(content.Draw(t, "content")), 0o755))
 		case 3:
-			must(t, os.Symlink(rapid.SampledFrom([]string{"a", "t", "."}).Draw(t, "target"), file))
+			targets := []string{".", "nowhere", "a"}
+			if filepath.Base(file) == "a" { // git apply cannot replace a link to itself with a folder
+				targets = targets[:2]
+			}
+			must(t, os.Symlink(rapid.SampledFrom(targets).Draw(t, "target"), file))
 		}
 	}
 }

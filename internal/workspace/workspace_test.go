@@ -104,11 +104,16 @@ func TestDiff(t *testing.T) {
 	wantError(t, err, "--output=x")
 }
 
-// A blob that only the user's index knows of shows that the file was not read.
-func TestSeedSparesUnchangedFiles(t *testing.T) {
+func TestSeedKeepsOnlyExactEntries(t *testing.T) {
 	p := sample(t)
-	p.sh("git -c filter.once.clean='tr a-z A-Z' -c core.attributesFile=<(echo '* filter=once') add --renormalize a_test.go")
-	same(t, "blob", p.sh("git show "+p.snapshot()+":a_test.go"), "ONE\n")
+	p.sh("echo 'main.go filter=x' > .gitattributes; git update-index --assume-unchanged pkg/b_test.go")
+	must(t, p.open().use(t.Context(), "seed", func(s *store) error {
+		file, index := s.scratchIndex("seed")
+		must(t, s.seed(t.Context(), file))
+		kept, err := index.output(t.Context(), "ls-files")
+		same(t, "entries", kept, ".gitignore\na_test.go\n")
+		return err
+	}))
 }
 
 func TestGlobs(t *testing.T) {
