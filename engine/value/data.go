@@ -12,6 +12,7 @@ import (
 	"io"
 	"math"
 	"reflect"
+	"strings"
 )
 
 // Normalize returns a copy of v in normal form. It fails on what JSON cannot hold.
@@ -97,16 +98,11 @@ func Text(v any) string {
 	case string:
 		return v
 	}
-	return string(marshal(v))
-}
-
-// marshal encodes v without HTML escapes. Data in normal form always encodes.
-func marshal(v any) []byte {
-	var out bytes.Buffer
+	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(v); err != nil {
-		return marshal(fmt.Sprint(v))
+		return fmt.Sprint(v)
 	}
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	return strings.TrimSuffix(out.String(), "\n")
 }

@@ -1,0 +1,150 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/value"
+)
+
+const (
+	pollEvery = 100 * time.Millisecond
+	// maxUncommitted bounds the memory of a long stretch of pure stages.
+	maxUncommitted = 4096
+)
+
+var errCancelled = errors.New("the run was cancelled")
+
+type driver struct {
+	Params
+	evaluator
+	ctx  context.Context
+	stop context.CancelCauseFunc
+
+	commands    []machine.Command
+	uncommitted []machine.Event
+	pool        pool
+	done        chan completion
+	inFlight    int
+	expiries    map[machine.Address]time.Time // of held questions
+	err         error                         // the first that the run cannot go on from
+}
+
+// Drive runs a machine until the run ends, waits for something, or ctx ends.
+// It returns the run's status, with nothing left running and all committed.
+// After an error the run is interrupted, and can be driven again from its journal.
+func Drive(ctx context.Context, p Params) (machine.Status, error) {
+	p.MaxWorkers = cmp.Or(p.MaxWorkers, DefaultMaxWorkers)
+	d := &driver{Params: p, pool: pool{free: p.MaxWorkers}, done: make(chan completion), expiries: map[machine.Address]time.Time{}}
+	d.ctx, d.stop = context.WithCancelCause(ctx)
+	defer d.stop(nil)
+	d.evaluator = evaluator{m: p.Machine, values: value.Decoder{Blobs: p.Journal}, fact: func(name string) (string, error) {
+		return p.Executor.Fact(context.WithoutCancel(ctx), name)
+	}}
+
+	if p.Machine.Root() == nil {
+		d.begin()
+	} else if p.Machine.Status == machine.Running {
+		d.resume()
+	}
+	d.loop()
+	if errors.Is(context.Cause(d.ctx), errCancelled) && d.Machine.Status == machine.Running {
+		d.apply(machine.Event{Kind: machine.Cancel})
+	}
+	d.commit()
+
+	switch {
+	case d.err != nil:
+		return machine.Stopped, d.err
+	case d.Machine.Status != machine.Running:
+		return d.Machine.Status, nil
+	case d.ctx.Err() != nil:
+		return machine.Stopped, nil
+	}
+	return machine.Waiting, nil
+}
+
+func (d *driver) loop() {
+	ticker := time.NewTicker(pollEvery)
+	defer ticker.Stop()
+	for {
+		for len(d.commands) > 0 && d.ctx.Err() == nil {
+			command := d.commands[0]
+			d.commands = d.commands[1:]
+			d.obey(command)
+			if len(d.uncommitted) >= maxUncommitted {
+				d.commit()
+				d.poll()
+			}
+		}
+		admitted := d.admit()
+		if d.inFlight+len(admitted) == 0 {
+			return
+		}
+		d.commit()
+		d.launch(admitted)
+		d.await(ticker.C)
+	}
+}
+
+// await blocks until something happens, then takes in all that has, so that
+// one commit serves many results.
+func (d *driver) await(tick <-chan time.Time) {
+	if d.inFlight == 0 {
+		return
+	}
+	select {
+	case <-tick:
+		d.poll()
+	case c := <-d.done:
+		d.complete(c)
+	}
+	for d.inFlight > 0 {
+		select {
+		case c := <-d.done:
+			d.complete(c)
+		default:
+			return
+		}
+	}
+}
+
+func (d *driver) apply(e machine.Event) {
+	if d.err != nil {
+		return
+	}
+	e.Time = time.Now().UnixMilli()
+	if d.Observe != nil {
+		d.Observe(e)
+	}
+	commands, err := d.Machine.Apply(e)
+	if d.check(err) {
+		d.commands = append(d.commands, commands...)
+		d.uncommitted = append(d.uncommitted, e)
+	}
+}
+
+func (d *driver) commit() {
+	if len(d.uncommitted) > 0 && d.err == nil {
+		d.check(d.Journal.Commit(d.uncommitted))
+		d.uncommitted = d.uncommitted[:0]
+	}
+}
+
+// check stops the run on an error that is not the workflow's own.
+func (d *driver) check(err error) (ok bool) {
+	if err != nil && d.err == nil {
+		d.err = err
+		d.stop(err)
+	}
+	return err == nil
+}
+
+func (d *driver) encode(data any) value.Value {
+	v, err := value.Encode(d.Journal, data)
+	d.check(err)
+	return v
+}

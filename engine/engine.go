@@ -1,0 +1,102 @@
+// Package engine drives a machine on this computer. It evaluates expressions,
+// shares out the workers, times the steps, and commits every result to the
+// journal before any effect that depends on it begins.
+package engine
+
+import (
+	"context"
+
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
+	"github.com/fleet/fleet/engine/value"
+)
+
+// DefaultMaxWorkers is how many agents and commands run at once by default.
+const DefaultMaxWorkers = 12
+
+// Params says what to drive, and with what.
+type Params struct {
+	// Machine is new, or has had the run's journal applied to it.
+	Machine *machine.Machine
+	// With holds the params of a new run, as Bind returns them.
+	With map[string]any
+
+	Journal    Journal
+	Executor   Executor
+	MaxWorkers int // 0 for DefaultMaxWorkers
+
+	// Observe, if set, sees each event just before the machine does.
+	Observe func(machine.Event)
+	// Stub, if set, may give the outcome of an effect or a call in its place.
+	Stub func(*Task) (Outcome, bool)
+}
+
+// A Journal keeps one run.
+type Journal interface {
+	value.Blobs
+	// Commit appends events, all or none, and returns once they are on disk.
+	Commit(events []machine.Event) error
+	// Requests hands over the events that other processes ask for, once.
+	Requests() ([]machine.Event, error)
+}
+
+// An Executor makes a run's effects happen.
+type Executor interface {
+	// Execute does a step. When ctx ends it stops all that it started. Many may run at once.
+	Execute(ctx context.Context, t *Task) Outcome
+	// Recover clears up after a step whose process died, before anything else runs.
+	Recover(ctx context.Context, t *Task) Outcome
+	// Snapshot identifies the tree as it is now.
+	Snapshot(ctx context.Context) (string, error)
+	// Fact returns run.id, workspace, scratch, branch, base or diff.
+	Fact(ctx context.Context, name string) (string, error)
+}
+
+// A Task is a step, ready to be done.
+type Task struct {
+	At     machine.Address
+	Stage  *plan.Stage
+	Step   *plan.Step
+	Inputs plan.Inputs
+
+	// Session is the conversation that an agent goes on from. Feedback, if
+	// HasFeedback, is what the gates said of its last attempt in it.
+	Session     string
+	Feedback    string
+	HasFeedback bool
+	// Reverted lists the protected files that were put back after its last attempt.
+	Reverted []string
+
+	// Alive tells the watchdog that the step is not silent.
+	Alive func()
+
+	stored value.Value // Inputs, as they are journalled
+	queued int         // its place in line
+	room   string
+}
+
+// An Outcome is what became of a Task.
+type Outcome struct {
+	machine.Failure
+	// Hold, if set, makes the step wait instead; Message says why.
+	Hold machine.Hold
+
+	Output   any // in normal form
+	Text     any // a string, or nil if it is just Output as text
+	ExitCode *int
+	Session  string
+	Reverted []string
+	Reapply  string
+	Usage    machine.Usage
+}
+
+func (o Outcome) encode(blobs value.Blobs) (_ *machine.Result, err error) {
+	r := &machine.Result{Failure: o.Failure, ExitCode: o.ExitCode, Session: o.Session, Reverted: o.Reverted, Reapply: o.Reapply, Usage: o.Usage}
+	if o.Output != nil {
+		r.Output, err = value.Encode(blobs, o.Output)
+	}
+	if o.Text != nil && err == nil {
+		r.Text, err = value.Encode(blobs, o.Text)
+	}
+	return r, err
+}

@@ -1,0 +1,53 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/fleet/fleet/definitions"
+)
+
+const (
+	webhookRetries = 4
+	webhookTimeout = 30 * time.Second
+)
+
+// handoffs adds a stage for each handoff. They run one after another, once
+// the workflow's outcome is known.
+func (c *compiler) handoffs(in scope) {
+	w := in.workflow
+	in.concluded = true
+	for i, h := range w.Def.Handoffs {
+		name := definitions.Text{Value: fmt.Sprintf("handoff:%d", i+1), Pos: h.Pos}
+		s := w.add(&definitions.Stage{Name: name, Workflow: h.Workflow, With: h.With, Always: true})
+		s.On, s.Work = cmp.Or(h.On, "success"), 1
+		if i > 0 {
+			connect(w.Stages[s.Index-1], s)
+		}
+		if h.Webhook == nil {
+			s.Steps = []*Step{c.call(s, in)}
+			w.Writes = w.Writes || s.writes()
+		} else {
+			s.Steps = []*Step{c.webhook(h, in)}
+			s.Settings = object(Field{"retries", literal(webhookRetries)})
+		}
+		w.noteEffect(h.Pos, "has a handoff")
+	}
+}
+
+func (c *compiler) webhook(h *definitions.Handoff, in scope) *Step {
+	body := object(
+		Field{"run", c.builtin("{{ run.id }}", in)},
+		Field{"workflow", literal(in.workflow.Def.Name)},
+		Field{"status", c.builtin("{{ status }}", in)},
+		Field{"reason", c.builtin("{{ reason }}", in)},
+		Field{"outputs", c.builtin("{{ outputs }}", in)},
+		Field{"usage", c.builtin("{{ run.usage }}", in)},
+	)
+	return &Step{Kind: Webhook, Name: h.Name, Inputs: object(
+		Field{inURL, c.value(h.Webhook, in, asURL)},
+		Field{InValue, body},
+		Field{InTimeout, literal(int(webhookTimeout.Milliseconds()))},
+	)}
+}

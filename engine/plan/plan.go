@@ -1,0 +1,139 @@
+// Package plan compiles definitions to checked stage graphs. It does no I/O of
+// its own: definitions come from the Catalog that it is given.
+package plan
+
+import (
+	"strings"
+
+	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/engine/expression"
+	"github.com/fleet/fleet/engine/schema"
+	"github.com/fleet/fleet/internal/permission"
+)
+
+// MaxItems is the most items that a forEach may have.
+const MaxItems = 100_000
+
+// A Plan is a workflow and all that it uses. It never changes once compiled.
+type Plan struct {
+	Root *Workflow
+	// Files are the definitions used, Root's first. They compile to this plan again.
+	Files []*definitions.File
+	// Protect holds the globs that any gate of the run protects.
+	Protect []string
+	// ReadsDiff reports whether anything reads run.diff.
+	ReadsDiff bool
+	Warnings  definitions.Problems
+	// Refusals say why trust or permissions forbid running the plan.
+	Refusals definitions.Problems
+}
+
+// A Workflow is a graph of stages.
+type Workflow struct {
+	Def *definitions.Workflow
+	// Stages holds the declared stages in their order, then one for each handoff.
+	Stages   []*Stage
+	Declared int
+	Require  []Requirement
+	Outputs  []Field
+	// Writes reports whether it, or a workflow that it calls, has an agent that edits files.
+	Writes bool
+
+	byKey  map[string]*Stage
+	loops  []*Rule              // in the order of their stages in the graph
+	depth  int                  // levels of calls below it
+	effect *definitions.Problem // the first thing in it that does more than read
+}
+
+// Stage returns the stage of that name, where - and _ are alike, or nil.
+func (w *Workflow) Stage(name string) *Stage { return w.byKey[Key(name)] }
+
+// Key returns a name as expressions write it.
+func Key(name string) string { return strings.ReplaceAll(name, "-", "_") }
+
+// A Requirement is a condition on the params.
+type Requirement struct{ Check, Message *Template }
+
+// A Stage is a node of the graph. Each attempt at it runs its Steps: first the
+// Work steps, then the gates.
+type Stage struct {
+	Def   *definitions.Stage
+	Name  string
+	Index int
+	// After and Next are its edges: the declared ones, then those that loops imply.
+	After, Next []*Stage
+	// From is the first stage that it declares it waits for, or nil.
+	From *Stage
+	// On is "success", "failure" or "always" for a handoff, else "".
+	On string
+
+	When, ForEach *Template
+	// Settings yields retries, concurrency, required, parallel and artifact.
+	Settings *Template
+	Steps    []*Step
+	Work     int
+	Schema   *schema.Schema
+	// OutputRead reports whether any expression may read its output.
+	OutputRead bool
+
+	OnSuccess, OnFailure []*Rule
+	// Watchers are the loops that start here and stop when the tree stops changing.
+	Watchers []*Rule
+
+	position
+	arrivals []*Stage         // the stages whose rules lead here
+	output   *expression.Type // of one item's work
+	item     *expression.Type
+}
+
+// A StepKind says what a Step does.
+type StepKind string
+
+// The kinds of step.
+const (
+	Agent     StepKind = "agent"
+	Run       StepKind = "run"
+	Set       StepKind = "set"
+	Ask       StepKind = "ask"
+	Call      StepKind = "workflow"
+	Wait      StepKind = "wait"
+	Webhook   StepKind = "webhook"
+	RunGate   StepKind = "run gate"
+	CheckGate StepKind = "check gate"
+	JudgeGate StepKind = "judge gate"
+)
+
+// A Step is the smallest unit of work that is journalled and resumed.
+type Step struct {
+	Kind StepKind
+	Name string // of the agent, gate, workflow or webhook
+	// Inputs, laid over the Limits that its stage sets, yield the map that InputsOf reads.
+	Inputs, Limits *Template
+	// With yields the arguments of a callee, or of a named gate, for Params.
+	// A gate's Inputs see those as their params.
+	With   *Template
+	Params definitions.Params
+
+	Script string
+	Role   *Role
+	Callee *Workflow
+}
+
+// IsGate reports whether the step checks work.
+func (s *Step) IsGate() bool {
+	return s.Kind == RunGate || s.Kind == CheckGate || s.Kind == JudgeGate
+}
+
+// IsPure reports whether evaluating the step's inputs is all that it does.
+func (s *Step) IsPure() bool { return s.Kind == Set || s.Kind == CheckGate }
+
+// IsProcess reports whether the step is an agent or a command, which takes a worker.
+func (s *Step) IsProcess() bool { return s.Role != nil || s.Kind == Run || s.Kind == RunGate }
+
+// A Role is an agent with everything resolved but its provider.
+type Role struct {
+	Name, AgentType         string
+	System                  string
+	Model, Provider, Effort string
+	Profile                 permission.Profile
+}

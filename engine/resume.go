@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
+)
+
+func (d *driver) begin() {
+	d.apply(machine.Event{Kind: machine.Began, Inputs: d.encode(map[string]any{plan.InWith: d.With})})
+}
+
+// resume picks a run up where its journal ends.
+func (d *driver) resume() {
+	d.commands = d.Machine.Outstanding()
+	for _, place := range d.Machine.Steps(machine.StepStarted) {
+		t, err := d.task(place)
+		if !d.check(err) {
+			return
+		}
+		d.record(t, d.Executor.Recover(context.WithoutCancel(d.ctx), t), machine.Interrupted)
+	}
+	for _, place := range d.Machine.Steps(machine.StepHeld) {
+		if !place.Step.Hold.ForPerson() {
+			d.apply(machine.Event{Kind: machine.Released, Address: place.At})
+		} else if t, err := d.task(place); d.check(err) {
+			d.watchQuestion(t)
+		}
+	}
+	d.poll()
+}
+
+func (d *driver) watchQuestion(t *Task) {
+	if t.Step.Kind == plan.Ask && !t.Inputs.Deadline.IsZero() {
+		d.expiries[t.At] = t.Inputs.Deadline
+	}
+}
+
+// poll fails the questions whose time is up, then takes other processes' requests.
+func (d *driver) poll() {
+	byName := func(a, b machine.Address) int { return strings.Compare(a.String(), b.String()) }
+	for _, at := range slices.SortedFunc(maps.Keys(d.expiries), byName) {
+		if !time.Now().Before(d.expiries[at]) {
+			d.answer(machine.Event{Kind: machine.Finished, Address: at, Result: &machine.Result{
+				Failure: machine.Failure{Reason: machine.ReasonTimeout, Message: "nobody answered in time"},
+			}})
+		}
+	}
+	requests, err := d.Journal.Requests()
+	d.check(err)
+	for _, e := range requests {
+		if e.Kind == machine.Cancel {
+			d.stop(errCancelled)
+		} else {
+			d.answer(e)
+		}
+	}
+}
+
+// answer ends a hold, unless something else has ended it first.
+func (d *driver) answer(e machine.Event) {
+	delete(d.expiries, e.Address)
+	if step := d.Machine.Locate(e.Address).Step; step != nil && step.Phase == machine.StepHeld {
+		d.apply(e)
+	}
+}

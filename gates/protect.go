@@ -1,0 +1,70 @@
+package gates
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/internal/workspace"
+)
+
+// A Protector puts back the protected files that agents change.
+//
+// Agents that overlap share the "before" of the first of them. Otherwise a
+// later one could take an earlier one's change for the user's, and keep it.
+type Protector struct {
+	Workspace *workspace.Workspace
+	Globs     []string
+
+	mu     sync.Mutex
+	inside int
+}
+
+// Around runs an agent, then puts back what it had no leave to change.
+func (p *Protector) Around(ctx context.Context, t *engine.Task, agent func() engine.Outcome) engine.Outcome {
+	if len(p.Globs) == 0 {
+		return agent()
+	}
+	ctx = context.WithoutCancel(ctx) // a cancelled agent's changes are put back too
+	if err := p.enter(ctx); err != nil {
+		return engine.Outcome{Failure: machine.Fault("cannot record the protected files: " + err.Error())}
+	}
+	outcome := agent()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.inside--
+	return p.restore(ctx, t, outcome)
+}
+
+// Recover does what Around had no chance to, because its process died.
+func (p *Protector) Recover(ctx context.Context, t *engine.Task, outcome engine.Outcome) engine.Outcome {
+	if len(p.Globs) == 0 {
+		return outcome
+	}
+	return p.restore(ctx, t, outcome)
+}
+
+func (p *Protector) enter(ctx context.Context) (err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.inside == 0 {
+		err = p.Workspace.Guard(ctx)
+	}
+	if err == nil {
+		p.inside++
+	}
+	return err
+}
+
+func (p *Protector) restore(ctx context.Context, t *engine.Task, outcome engine.Outcome) engine.Outcome {
+	revert, err := p.Workspace.Restore(ctx, workspace.Rules{Protect: p.Globs, MayEdit: t.Inputs.MayEdit, MayAdd: t.Inputs.MayAdd})
+	if p.inside == 0 {
+		err = errors.Join(err, p.Workspace.Release())
+	}
+	if outcome.Reverted, outcome.Reapply = revert.Paths, revert.Command; err != nil {
+		outcome.Failure = machine.Fault("cannot put back the protected files: " + err.Error())
+	}
+	return outcome
+}

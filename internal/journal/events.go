@@ -1,0 +1,94 @@
+package journal
+
+import (
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/fleet/fleet/engine/machine"
+)
+
+const insertCommit = "INSERT INTO commits (id, events) VALUES (?, ?)"
+
+// Commit appends events as one row, with one fsync. The owner must first have read all earlier ones.
+func (r *Run) Commit(events []machine.Event) error {
+	encoded, err := json.Marshal(events)
+	if err != nil {
+		return err
+	}
+	switch {
+	case r.seq == 0:
+		err = r.create(encoded)
+	case r.insert == nil:
+		if r.insert, err = r.store.db.Prepare(insertCommit); err != nil {
+			break
+		}
+		fallthrough
+	default:
+		_, err = r.insert.Exec(r.seq<<32|r.commits, encoded)
+	}
+	if err == nil {
+		r.commits++
+	}
+	return r.store.wrap(err)
+}
+
+func (r *Run) create(events []byte) error {
+	header, err := json.Marshal(r.Header)
+	if err != nil {
+		return err
+	}
+	var seq int64
+	err = r.store.transact(func(tx *sql.Tx) error {
+		if _, err := tx.Exec("INSERT OR IGNORE INTO definitions VALUES (?, ?)", r.Definitions, r.files); err != nil {
+			return err
+		}
+		const insert = "INSERT INTO runs (id, project, header, status, summary) VALUES (?, ?, ?, ?, '{}') RETURNING seq"
+		if err := tx.QueryRow(insert, r.ID, r.Workspace, string(header), string(machine.Running)).Scan(&seq); err != nil {
+			return err
+		}
+		_, err := tx.Exec(insertCommit, seq<<32, events)
+		return err
+	})
+	if err == nil {
+		r.seq, r.files = seq, nil
+	}
+	return err
+}
+
+// Read passes each event that it has not passed before to apply, which must not use the store.
+func (r *Run) Read(apply func(machine.Event) error) error {
+	rows, err := r.store.db.Query("SELECT id, events FROM commits WHERE id >= ? AND id < ? ORDER BY id", r.seq<<32|r.commits, (r.seq+1)<<32)
+	if err != nil {
+		return r.store.wrap(err)
+	}
+	defer rows.Close()
+	for ; rows.Next(); r.commits++ {
+		if err := r.readCommit(rows, apply); err != nil {
+			return r.store.wrap(fmt.Errorf("run %s is damaged at commit %d: %w", r.ID, r.commits, err))
+		}
+	}
+	return r.store.wrap(rows.Err())
+}
+
+func (r *Run) readCommit(rows *sql.Rows, apply func(machine.Event) error) error {
+	var id int64
+	var encoded sql.RawBytes
+	if err := rows.Scan(&id, &encoded); err != nil {
+		return err
+	}
+	if id != r.seq<<32|r.commits {
+		return errors.New("it is missing")
+	}
+	var events []machine.Event
+	if err := json.Unmarshal(encoded, &events); err != nil {
+		return err
+	}
+	for _, e := range events {
+		if err := apply(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package journal
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/engine/machine"
+)
+
+// A Header is what is fixed when a run begins.
+type Header struct {
+	Workflow  string    `json:"workflow"`
+	Started   time.Time `json:"started"`
+	Workspace string    `json:"workspace"`
+	Branch    string    `json:"branch,omitempty"`
+	Base      string    `json:"base,omitempty"`
+	Tree      string    `json:"tree,omitempty"` // a snapshot, if the run reads run.diff
+	Crew      string    `json:"crew,omitempty"`
+	// Flags are the settings given on its command line, which resuming keeps.
+	Flags []string `json:"flags,omitempty"`
+	// Definitions is the hash under which its definitions are stored.
+	Definitions string `json:"definitions"`
+}
+
+// A Summary is what a listing shows of a run without reading its events.
+type Summary struct {
+	Reason  string        `json:"reason,omitempty"`
+	Usage   machine.Usage `json:"usage"`
+	Stopped time.Time     `json:"stopped,omitzero"`
+}
+
+// A Run is one run's part of the store. Only its owner may Commit.
+type Run struct {
+	ID string
+	Header
+	Summary
+	// Status is as last recorded; Stopped if it was running and its owner is gone.
+	Status machine.Status
+
+	store   *Store
+	seq     int64 // 0 until its first commit
+	commits int64 // read or written so far
+	files   []byte
+	lock    *flock.Flock
+	insert  *sql.Stmt
+}
+
+// ErrOwned says that a live process owns the run.
+var ErrOwned = errors.New("another process is running it")
+
+// Create returns a new run that this process owns. It is stored with its first commit.
+func (s *Store) Create(h Header, files []*definitions.File) (*Run, error) {
+	id := make([]byte, 6)
+	_, _ = rand.Read(id) // it never fails
+	r := &Run{ID: hex.EncodeToString(id), Header: h, Status: machine.Running, store: s}
+	var err error
+	if r.files, err = json.Marshal(files); err != nil {
+		return nil, err
+	}
+	r.Definitions = hash(r.files)
+	return r, r.Own()
+}
+
+// Dir returns the run's private folder.
+func (r *Run) Dir() string { return filepath.Join(r.store.home, "runs", r.ID) }
+
+func (r *Run) lockFile() string { return filepath.Join(r.Dir(), "lock") }
+
+// Own makes this process the run's only writer until Close, or returns ErrOwned.
+// The lock dies with its process, so there is never a stale one.
+func (r *Run) Own() error {
+	if err := os.MkdirAll(r.Dir(), 0o700); err != nil {
+		return err
+	}
+	// Whoever asks whether the run is live holds the lock for an instant.
+	ctx, cancel := context.WithTimeout(context.Background(), 150*time.Millisecond)
+	defer cancel()
+	lock := flock.New(r.lockFile())
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return ErrOwned
+	} else if err != nil {
+		return err
+	}
+	r.lock = lock
+	return nil
+}
+
+// Live reports whether a process owns the run.
+func (r *Run) Live() bool {
+	lock := flock.New(r.lockFile(), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+// Close gives up ownership.
+func (r *Run) Close() {
+	if r.insert != nil {
+		_ = r.insert.Close()
+	}
+	if r.lock != nil {
+		_ = r.lock.Close()
+	}
+	if r.seq == 0 {
+		_ = os.RemoveAll(r.Dir())
+	}
+	r.insert, r.lock = nil, nil
+}
+
+// Record sets the status and the summary that listings show.
+func (r *Run) Record(status machine.Status, summary Summary) error {
+	r.Status, r.Summary = status, summary
+	encoded, err := json.Marshal(summary)
+	if err == nil {
+		_, err = r.store.db.Exec("UPDATE runs SET status = ?, summary = ? WHERE seq = ?", string(status), string(encoded), r.seq)
+	}
+	return r.store.wrap(err)
+}
+
+// Files returns the definitions as they were when the run began.
+func (r *Run) Files() (files []*definitions.File, err error) {
+	var encoded []byte
+	if err = r.store.db.QueryRow("SELECT files FROM definitions WHERE hash = ?", r.Definitions).Scan(&encoded); err == nil {
+		err = json.Unmarshal(encoded, &files)
+	}
+	return files, r.store.wrap(err)
+}

@@ -1,0 +1,136 @@
+package runs
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
+	"github.com/fleet/fleet/engine/value"
+	"github.com/fleet/fleet/internal/journal"
+	"github.com/fleet/fleet/internal/redact"
+)
+
+// A Run is a stored run, with the machine that its events have built.
+type Run struct {
+	*journal.Run
+	Machine *machine.Machine
+
+	host *Host
+	with map[string]any // the params of a run that has not begun
+}
+
+// New prepares a run of a plan, owned by this process. Drive begins it. Flags
+// are kept for when it is resumed.
+func (h *Host) New(p *plan.Plan, params map[string]any, flags []string) (*Run, error) {
+	if len(p.Refusals) > 0 {
+		return nil, RefusedError{p.Refusals.Sorted()}
+	}
+	with, err := engine.Bind(p.Root, params)
+	if err != nil {
+		return nil, Usage(err)
+	}
+	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Crew: h.Config.Crew, Flags: flags}
+	if header.Branch, header.Base, err = h.checkout.Head(); err != nil {
+		return nil, err
+	}
+	store, err := h.Store()
+	if err != nil {
+		return nil, err
+	}
+	stored, err := store.Create(header, p.Files)
+	if err != nil {
+		return nil, err
+	}
+	return &Run{Run: stored, Machine: machine.New(p), host: h, with: with}, nil
+}
+
+// Open finds a run by its id, a prefix or "last", under the definitions that
+// it began with. Its machine has had no events until CatchUp.
+func (h *Host) Open(name string) (*Run, error) {
+	store, err := h.Store()
+	if err != nil {
+		return nil, err
+	}
+	stored, err := store.Find(name, h.Workspace())
+	if errors.Is(err, journal.ErrNoRun) {
+		return nil, Usage(err)
+	} else if err != nil {
+		return nil, err
+	}
+	p, err := frozenPlan(stored)
+	if err != nil {
+		return nil, fmt.Errorf("the definitions stored with run %s: %s", stored.ID, err.Error())
+	}
+	return &Run{Run: stored, Machine: machine.New(p), host: h}, nil
+}
+
+// Load opens a run and replays it.
+func (h *Host) Load(name string) (*Run, error) {
+	r, err := h.Open(name)
+	if err == nil {
+		err = r.CatchUp(nil)
+	}
+	return r, err
+}
+
+func frozenPlan(stored *journal.Run) (*plan.Plan, error) {
+	files, err := stored.Files()
+	if err != nil {
+		return nil, err
+	}
+	catalog := definitions.Frozen(files)
+	p := plan.Params{Catalog: catalog, Unchecked: true}
+	if stored.Crew != "" {
+		if p.Crew, err = catalog.Crew(stored.Crew); err != nil {
+			return nil, err
+		}
+	}
+	def, err := catalog.Workflow(stored.Workflow)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Compile(def, p)
+}
+
+// CatchUp applies the events committed since it was last called. Observe, if
+// not nil, sees each just before the machine does.
+func (r *Run) CatchUp(observe func(machine.Event)) error {
+	return r.Read(func(e machine.Event) error {
+		if observe != nil {
+			observe(e)
+		}
+		_, err := r.Machine.Apply(e)
+		return err
+	})
+}
+
+// Ended reports whether the run is over for good.
+func (r *Run) Ended() bool { return r.Machine.Status != machine.Running }
+
+// Decode reads one of the run's values.
+func (r *Run) Decode(v value.Value) (any, error) { return (&value.Decoder{Blobs: r.Run}).Decode(v) }
+
+// Params returns the params that the run was given, with their defaults.
+func (r *Run) Params() (map[string]any, error) {
+	if r.Machine.Root() == nil {
+		return r.with, nil
+	}
+	inputs, err := r.Decode(r.Machine.Root().Inputs)
+	return plan.InputsOf(inputs).With, err
+}
+
+// Redactor hides the host's secrets, and the run's params with secret-looking names.
+func (r *Run) Redactor() *redact.Redactor {
+	params, _ := r.Params() // whatever needs them reports the damage
+	var named []string
+	for name, param := range params {
+		if text, ok := param.(string); ok {
+			named = append(named, name+"="+text)
+		}
+	}
+	return r.host.Redactor.With(named)
+}

@@ -1,0 +1,114 @@
+// Package stages does what each kind of step says, on this computer.
+package stages
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
+	"github.com/fleet/fleet/gates"
+	"github.com/fleet/fleet/internal/provider"
+	"github.com/fleet/fleet/internal/redact"
+	"github.com/fleet/fleet/internal/workspace"
+)
+
+// Params describe one run.
+type Params struct {
+	Run       string
+	Dir       string // the workspace
+	StateDir  string // the run's private folder
+	Workspace *workspace.Workspace
+	// Branch, Base and Tree are the checkout's branch, commit and snapshot as the run began.
+	Branch, Base, Tree string
+	Protect            []string
+
+	Env      []string
+	Redactor *redact.Redactor
+	// Provider finds a provider by name; "" is the default.
+	Provider      func(name string) (provider.Provider, error)
+	Model, Effort string // unless the stage or the role says otherwise
+}
+
+// An Executor is the engine.Executor of a local run.
+type Executor struct {
+	Params
+	protector gates.Protector
+}
+
+// New returns an Executor.
+func New(p Params) *Executor {
+	return &Executor{Params: p, protector: gates.Protector{Workspace: p.Workspace, Globs: p.Protect}}
+}
+
+// Execute implements engine.Executor.
+func (x *Executor) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
+	log := x.openLog(t)
+	defer log.Close()
+	switch t.Step.Kind {
+	case plan.Run:
+		return x.run(ctx, t, log)
+	case plan.RunGate:
+		return gates.OfCommand(x.command(ctx, t, log, nil))
+	case plan.Agent:
+		return x.agent(ctx, t, log, Prompt(t), t.Stage.Schema)
+	case plan.JudgeGate:
+		return gates.OfJudge(x.agent(ctx, t, log, gates.JudgePrompt(t.Inputs), gates.VerdictSchema()))
+	case plan.Wait:
+		return wait(ctx, t.Inputs.Until)
+	case plan.Webhook:
+		return x.webhook(ctx, t, log)
+	}
+	return engine.Outcome{Failure: machine.Fault(fmt.Sprintf("a %s step has no effect to execute", t.Step.Kind))}
+}
+
+// Recover implements engine.Executor.
+func (x *Executor) Recover(ctx context.Context, t *engine.Task) engine.Outcome {
+	if t.Step.Role == nil {
+		return engine.Outcome{}
+	}
+	return x.protector.Recover(ctx, t, engine.Outcome{Usage: machine.Usage{AgentCalls: 1, CostUnknown: true}})
+}
+
+// Snapshot implements engine.Executor.
+func (x *Executor) Snapshot(ctx context.Context) (string, error) {
+	return x.Workspace.Snapshot(ctx, "pass")
+}
+
+// Fact implements engine.Executor.
+func (x *Executor) Fact(ctx context.Context, name string) (string, error) {
+	switch name {
+	case "id":
+		return x.Run, nil
+	case "workspace":
+		return x.Dir, nil
+	case "branch":
+		return x.Branch, nil
+	case "base":
+		return x.Base, nil
+	case "diff":
+		return x.Workspace.Diff(ctx, x.Tree)
+	case "scratch":
+		dir := filepath.Join(x.StateDir, "scratch")
+		return dir, os.MkdirAll(dir, 0o700)
+	}
+	return "", fmt.Errorf("run has no field %q", name)
+}
+
+// environment returns what every process of a step is given.
+func (x *Executor) environment(t *engine.Task, more ...string) []string {
+	env := make([]string, 0, len(x.Env)+2+len(more))
+	env = append(env, x.Env...)
+	env = append(env, "FLEET_RUN="+x.Run, "FLEET_STAGE="+t.At.Stage)
+	return append(env, more...)
+}
+
+// tag marks a step's processes, under the mark of their run.
+func (x *Executor) tag(t *engine.Task) string { return x.Run + "/" + t.At.String() }
+
+func failed(reason machine.Reason, format string, args ...any) machine.Failure {
+	return machine.Failure{Reason: reason, Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,63 @@
+package stages
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/machine"
+)
+
+// LogPath returns where a step's log is kept in its run's folder. A step that
+// printed nothing has none.
+func LogPath(stateDir string, at machine.Address) string {
+	return filepath.Join(stateDir, "logs", strings.ReplaceAll(at.String(), ":", "=")+".log")
+}
+
+// A stepLog takes all that a step prints, as a sign of life and for its
+// redacted log file. A log that cannot be written does not fail the step.
+type stepLog struct {
+	x    *Executor
+	task *engine.Task
+
+	mu       sync.Mutex
+	file     *os.File
+	redacted io.WriteCloser
+	closed   bool
+}
+
+func (x *Executor) openLog(t *engine.Task) *stepLog { return &stepLog{x: x, task: t} }
+
+func (l *stepLog) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		return len(p), nil
+	}
+	if l.task.Alive(); len(p) > 0 && l.redacted == nil {
+		l.create()
+	}
+	if l.redacted != nil {
+		_, _ = l.redacted.Write(p)
+	}
+	return len(p), nil
+}
+
+func (l *stepLog) create() {
+	path := LogPath(l.x.StateDir, l.task.At)
+	_ = os.MkdirAll(filepath.Dir(path), 0o700)
+	l.file, _ = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600) // writing to a nil file only fails
+	l.redacted = l.x.Redactor.With(l.task.Inputs.Env).Writer(l.file)
+}
+
+func (l *stepLog) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed = true; l.redacted != nil {
+		_ = l.redacted.Close()
+		_ = l.file.Close()
+	}
+}

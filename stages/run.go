@@ -1,0 +1,108 @@
+package stages
+
+import (
+	"context"
+	"io"
+	"path/filepath"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/internal/proc"
+)
+
+const (
+	maxOutput = 64 << 20
+	maxText   = 16 << 10
+)
+
+// run does a run stage: its output is its stdout.
+func (x *Executor) run(ctx context.Context, t *engine.Task, log io.Writer) engine.Outcome {
+	var stdout capture
+	outcome := x.command(ctx, t, log, &stdout)
+	text, schema := strings.TrimRight(stdout.kept.String(), "\n"), t.Stage.Schema
+	switch {
+	case stdout.overflowed:
+		if outcome.OK() && (t.Stage.OutputRead || schema != nil) {
+			outcome.Failure = failed(machine.ReasonInvalidOutput, "its output is over the limit of 64 MiB; write it to a file in run.scratch instead")
+		}
+	case schema == nil:
+		outcome.Output = text
+	default:
+		var err error
+		if outcome.Output, err = schema.ParseExact(text); err != nil && outcome.OK() {
+			outcome.Failure = failed(machine.ReasonInvalidOutput, "%v", err)
+		}
+	}
+	return outcome
+}
+
+// command runs a step's script. Its text is the tail of all that it printed.
+func (x *Executor) command(ctx context.Context, t *engine.Task, log, stdout io.Writer) engine.Outcome {
+	printed := &tail{log: log}
+	spec := proc.Spec{Script: t.Step.Script, Dir: t.Inputs.Dir, Env: x.environment(t, t.Inputs.Env...), Stdout: printed, Stderr: printed, Tag: x.tag(t)}
+	if !filepath.IsAbs(spec.Dir) {
+		spec.Dir = filepath.Join(x.Dir, spec.Dir)
+	}
+	if t.Inputs.Stdin != "" {
+		spec.Stdin = strings.NewReader(t.Inputs.Stdin)
+	}
+	if stdout != nil {
+		spec.Stdout = io.MultiWriter(stdout, printed)
+	}
+	code, err := proc.Run(ctx, spec)
+	outcome := engine.Outcome{Text: printed.String()}
+	if err != nil {
+		outcome.Failure = failed(machine.ReasonError, "%v", err)
+		return outcome
+	}
+	if outcome.ExitCode = &code; code != 0 {
+		outcome.Failure = failed(machine.ReasonExit, "it exited with code %d", code)
+	}
+	return outcome
+}
+
+// A capture keeps what is written to it, or nothing once that is over maxOutput.
+type capture struct {
+	kept       strings.Builder
+	overflowed bool
+}
+
+func (c *capture) Write(p []byte) (int, error) {
+	if c.overflowed = c.overflowed || c.kept.Len()+len(p) > maxOutput; c.overflowed {
+		c.kept.Reset()
+	} else {
+		c.kept.Grow(len(p))
+		c.kept.Write(p)
+	}
+	return len(p), nil
+}
+
+// A tail keeps the last maxText bytes on their way to a log.
+type tail struct {
+	log  io.Writer
+	mu   sync.Mutex
+	kept []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.kept = append(t.kept, p...); len(t.kept) > 4*maxText {
+		t.kept = append(t.kept[:0], t.kept[len(t.kept)-2*maxText:]...)
+	}
+	return t.log.Write(p)
+}
+
+// String starts at a whole character, and leaves out trailing newlines.
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	start := max(0, len(t.kept)-maxText)
+	for i := 0; start > 0 && i < utf8.UTFMax && !utf8.RuneStart(t.kept[start]); i++ {
+		start++
+	}
+	return strings.TrimRight(string(t.kept[start:]), "\n")
+}
