@@ -2,6 +2,7 @@ package machine
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/engine/value"
@@ -38,6 +39,22 @@ func (a Address) String() string {
 		s += "." + strconv.Itoa(a.Step)
 	}
 	return s
+}
+
+// Within reports whether a is at or under what a person wrote: the name of its
+// stage or of a stage that calls it, or the start of its written form.
+func (a Address) Within(name string) bool {
+	written := a.String()
+	for start := 0; ; {
+		if rest, ok := strings.CutPrefix(written[start:], name); ok && (rest == "" || strings.ContainsAny(rest[:1], "/@[#.")) {
+			return true
+		}
+		slash := strings.IndexByte(written[start:], '/')
+		if slash < 0 {
+			return false
+		}
+		start += slash + 1
+	}
 }
 
 // A CommandKind says what the machine needs done.

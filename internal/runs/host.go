@@ -12,6 +12,7 @@ import (
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/journal"
+	"github.com/fleet/fleet/internal/proc"
 	"github.com/fleet/fleet/internal/redact"
 	"github.com/fleet/fleet/internal/workspace"
 )
@@ -45,9 +46,18 @@ func (h *Host) CatalogTrusting(trust definitions.Trust) *definitions.Catalog {
 	})
 }
 
+// CatalogForReview returns the definitions as if the project were trusted, for
+// commands that only read them.
+func (h *Host) CatalogForReview() *definitions.Catalog {
+	return h.CatalogTrusting(definitions.Trust{Skills: new(true), Gates: new(true), Commands: new(true)})
+}
+
 // Workspace returns where new runs work: in the project, else at the top of
 // the checkout, else in the host's folder.
 func (h *Host) Workspace() string { return cmp.Or(h.Catalog.ProjectDir(), h.checkout.Root, h.Dir) }
+
+// Getenv returns a variable of the host's environment.
+func (h *Host) Getenv(name string) string { return proc.Getenv(h.Env, name) }
 
 // Store opens the journal on first use.
 func (h *Host) Store() (_ *journal.Store, err error) {

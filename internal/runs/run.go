@@ -10,6 +10,7 @@ import (
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/engine/value"
+	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/redact"
 )
@@ -23,9 +24,8 @@ type Run struct {
 	with map[string]any // the params of a run that has not begun
 }
 
-// New prepares a run of a plan, owned by this process. Drive begins it. Flags
-// are kept for when it is resumed.
-func (h *Host) New(p *plan.Plan, params map[string]any, flags []string) (*Run, error) {
+// New prepares a run of a plan, owned by this process. Drive begins it.
+func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*Run, error) {
 	if len(p.Refusals) > 0 {
 		return nil, RefusedError{p.Refusals.Sorted()}
 	}
@@ -33,7 +33,12 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []string) (*Run, e
 	if err != nil {
 		return nil, Usage(err)
 	}
-	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Crew: h.Config.Crew, Flags: flags}
+	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Crew: h.Config.Crew}
+	for _, f := range flags {
+		if f.Setting.Kept {
+			header.Flags = append(header.Flags, f.String())
+		}
+	}
 	if header.Branch, header.Base, err = h.checkout.Head(); err != nil {
 		return nil, err
 	}

@@ -90,7 +90,7 @@ func (r *Run) carryOn(ctx context.Context, flags []config.Flag, w Watcher) error
 	if err != nil {
 		return err
 	}
-	c, _, err := config.Load(slices.Concat(kept, flags), func(name string) string { return proc.Getenv(r.host.Env, name) })
+	c, _, err := config.Load(slices.Concat(kept, flags), r.host.Getenv)
 	if err != nil {
 		return Usage(err)
 	}

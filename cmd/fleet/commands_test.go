@@ -1,0 +1,127 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	_ "github.com/robfig/cron/v3" // keeps the library that a script copies in the module cache
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/fleet/fleet/engine/expression"
+	"github.com/fleet/fleet/engine/value"
+	"github.com/fleet/fleet/internal/modeltest"
+)
+
+type scriptCommand = func(ts *testscript.TestScript, neg bool, args []string)
+
+var scriptCommands = map[string]scriptCommand{
+	"exits":      positive(2, exits),
+	"json":       positive(2, assertJSON),
+	"await":      positive(1, await),
+	"gone":       positive(1, gone),
+	"agent":      positive(1, useAgent),
+	"model":      positive(1, startModel),
+	"copymodule": positive(2, copyModule),
+}
+
+func positive(leastArgs int, run func(*testscript.TestScript, []string)) scriptCommand {
+	return func(ts *testscript.TestScript, neg bool, args []string) {
+		if neg || len(args) < leastArgs {
+			ts.Fatalf("this command cannot be negated, and takes at least %d arguments", leastArgs)
+		}
+		run(ts, args)
+	}
+}
+
+func exits(ts *testscript.TestScript, args []string) {
+	err, code := ts.Exec(args[1], args[2:]...), 0
+	if exited, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = exited.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+func assertJSON(ts *testscript.TestScript, args []string) {
+	data, err := value.ParseJSON([]byte(ts.ReadFile(args[0])))
+	ts.Check(err)
+	scope := map[string]any{"it": data}
+	fields, _ := data.(map[string]any)
+	for name, field := range fields {
+		scope[name] = field
+	}
+	for _, source := range args[1:] {
+		program, errs := expression.Parse(source)
+		if len(errs) > 0 {
+			ts.Fatalf("%s: %s", source, errs[0].Message)
+		}
+		if result, err := program.Eval(scope); result != true {
+			ts.Fatalf("%s gives %v (%v)", source, result, err)
+		}
+	}
+}
+
+func await(ts *testscript.TestScript, args []string) {
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+		if content, _ := os.ReadFile(ts.MkAbs(args[0])); len(content) > 0 && strings.Contains(string(content), strings.Join(args[1:], " ")) {
+			return
+		} else if time.Now().After(deadline) {
+			ts.Fatalf("gave up on %s, which holds %q", args[0], content)
+		}
+	}
+}
+
+func gone(ts *testscript.TestScript, args []string) {
+	pids := strings.Fields(ts.ReadFile(args[0]))
+	if len(pids) == 0 {
+		ts.Fatalf("%s names no process", args[0])
+	}
+	for _, pid := range pids {
+		if isRunning(pid) {
+			ts.Fatalf("process %s is still running", pid)
+		}
+	}
+}
+
+func isRunning(pid string) bool {
+	state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output()
+	return len(state) > 0 && !strings.Contains(string(state), "Z")
+}
+
+func useAgent(ts *testscript.TestScript, args []string) {
+	useProvider(ts, "command", "bash", ts.MkAbs(args[0]))
+}
+
+func useProvider(ts *testscript.TestScript, kind string, command ...string) {
+	config, err := json.Marshal(map[string]any{"provider": kind, "providers": map[string]any{kind: map[string]any{"type": kind, "command": command}}})
+	ts.Check(err)
+	ts.Check(os.WriteFile(filepath.Join(ts.Getenv("FLEET_HOME"), "config.json"), config, 0o600))
+}
+
+func startModel(ts *testscript.TestScript, args []string) {
+	script, err := modeltest.Parse([]byte(strings.ReplaceAll(ts.ReadFile(args[0]), "$WORK", ts.Getenv("WORK"))))
+	ts.Check(err)
+	server := modeltest.Start(script...)
+	ts.Defer(server.Close)
+	for _, variable := range server.Env(ts.Getenv("HOME")) {
+		if name, text, _ := strings.Cut(variable, "="); name != "PATH" {
+			ts.Setenv(name, text)
+		}
+	}
+	useProvider(ts, "claude", os.Getenv("FLEET_TEST_CLAUDE"))
+}
+
+func copyModule(ts *testscript.TestScript, args []string) {
+	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", args[0]).Output()
+	ts.Check(err)
+	ts.Check(os.CopyFS(ts.MkAbs(args[1]), os.DirFS(strings.TrimSpace(string(dir)))))
+}

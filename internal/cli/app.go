@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"text/tabwriter"
+
+	"golang.org/x/term"
+
+	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/redact"
+	"github.com/fleet/fleet/internal/runs"
+)
+
+// An app is what every command is given.
+type app struct {
+	ctx                   context.Context
+	stdin, stdout, stderr *os.File
+	flags                 []config.Flag
+	host                  *runs.Host
+}
+
+// open resolves the settings, and finds the definitions from the working directory.
+func (a *app) open(flags []config.Flag) error {
+	c, warnings, err := config.Load(flags, os.Getenv)
+	if err != nil {
+		return runs.Usage(err)
+	}
+	if a.host == nil {
+		for _, w := range warnings {
+			a.notef("fleet: warning: %v; it is ignored", w)
+		}
+	}
+	dir, err := os.Getwd()
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err == nil {
+		a.host = runs.NewHost(c, dir, os.Environ())
+	}
+	return err
+}
+
+func (a *app) wantsJSON() bool { return a.host.Config.JSON }
+
+func (a *app) printJSON(v any) error {
+	encoder := json.NewEncoder(a.stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(v)
+}
+
+// printf writes a line of the result, and notef one of progress. Neither lets
+// a terminal act on what it writes.
+func (a *app) printf(format string, args ...any) { a.writeLine(a.stdout, format, args) }
+func (a *app) notef(format string, args ...any)  { a.writeLine(a.stderr, format, args) }
+
+func (a *app) writeLine(out io.Writer, format string, args []any) {
+	text := redact.Printable(fmt.Sprintf(format, args...))
+	if a.host != nil {
+		text = a.host.Redactor.String(text)
+	}
+	fmt.Fprintln(out, strings.TrimSuffix(text, "\n"))
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// A table lines up columns of text.
+type table struct{ w *tabwriter.Writer }
+
+func newTable(out io.Writer) table { return table{tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)} }
+
+func (t table) row(cells ...any) {
+	texts := make([]string, len(cells))
+	for i, cell := range cells {
+		texts[i] = strings.NewReplacer("\n", " ", "\t", " ").Replace(redact.Printable(fmt.Sprint(cell)))
+	}
+	fmt.Fprintln(t.w, strings.Join(texts, "\t"))
+}
+
+func (t table) flush() { _ = t.w.Flush() }

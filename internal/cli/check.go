@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/engine/plan"
+	"github.com/fleet/fleet/internal/progress"
+	"github.com/fleet/fleet/internal/runs"
+)
+
+type checkCmd struct {
+	Paths []string `arg:"" optional:"" name:"path" help:"Files, folders or workflows' names. By default, every definition that is not bundled."`
+}
+
+// A loader gives a definition, as far as it could be parsed, and any error.
+type loader func() (definitions.Definition, error)
+
+type problemJSON struct {
+	Path     string `json:"path"`
+	Line     int    `json:"line"`
+	Column   int    `json:"column"`
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+}
+
+func (c *checkCmd) Run(a *app) error {
+	catalog := a.host.CatalogForReview()
+	params, err := a.host.PlanParams(catalog)
+	if err != nil {
+		return err
+	}
+	loaders, err := c.loaders(a, catalog)
+	if err != nil {
+		return err
+	}
+	found := make([]definitions.Problems, len(loaders))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, load := range loaders {
+		group.Go(func() error {
+			def, err := load()
+			problems, ok := errors.AsType[definitions.Problems](err)
+			if err != nil && !ok {
+				return runs.Usage(err)
+			}
+			found[i] = append(slices.Clone(problems), plan.Check(def, params)...)
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return a.printProblems(len(loaders), slices.Concat(found...).Sorted())
+}
+
+func (c *checkCmd) loaders(a *app, catalog *definitions.Catalog) (loaders []loader, err error) {
+	if len(c.Paths) == 0 {
+		return everyOwnDefinition(catalog), nil
+	}
+	for _, path := range c.Paths {
+		files := []string{path}
+		if info, err := os.Stat(path); err != nil && !runs.IsPath(path) {
+			loaders = append(loaders, func() (definitions.Definition, error) {
+				w, err := a.host.Workflow(catalog, path)
+				if w == nil {
+					return nil, err
+				}
+				return w, err
+			})
+			continue
+		} else if err == nil && info.IsDir() {
+			if files, err = definitions.Files(path); err != nil {
+				return nil, runs.Usage(err)
+			} else if len(files) == 0 {
+				return nil, usagef("there are no definitions in %s", path)
+			}
+		}
+		for _, file := range files {
+			loaders = append(loaders, func() (definitions.Definition, error) { return catalog.Load(file) })
+		}
+	}
+	return loaders, nil
+}
+
+func everyOwnDefinition(catalog *definitions.Catalog) (loaders []loader) {
+	for _, kind := range definitions.Kinds {
+		for _, l := range catalog.List(kind) {
+			if l.File.Tier != definitions.Bundled {
+				loaders = append(loaders, func() (definitions.Definition, error) { return l.Definition, l.Problems })
+			}
+		}
+	}
+	return loaders
+}
+
+func (a *app) printProblems(checked int, problems definitions.Problems) error {
+	list, warnings := make([]problemJSON, len(problems)), 0
+	for i, p := range problems {
+		list[i] = problemJSON{p.Pos.File.Path, p.Pos.Line, p.Pos.Column, "error", p.Message}
+		if p.Warning {
+			list[i].Severity = "warning"
+			warnings++
+		}
+	}
+	if a.wantsJSON() {
+		if err := a.printJSON(list); err != nil {
+			return err
+		}
+	} else {
+		if len(problems) > 0 {
+			a.notef("%v", problems)
+		}
+		a.printf("checked %s: %s, %s", progress.Count(checked, "definition"), progress.Count(len(problems)-warnings, "error"), progress.Count(warnings, "warning"))
+	}
+	if problems.Err() != nil {
+		return exitUsage
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/runs"
+)
+
+// commands is the registry of commands. Each has a Run(*app) method.
+type commands struct {
+	Run     runCmd     `cmd:"" group:"Runs" help:"Run a workflow. Also: fleet /NAME [params], fleet -p \"/NAME [params]\"."`
+	Resume  resumeCmd  `cmd:"" group:"Runs" help:"Carry on a run that was interrupted or is waiting."`
+	Cancel  cancelCmd  `cmd:"" group:"Runs" help:"End a run and all of its processes."`
+	Approve approveCmd `cmd:"" group:"Runs" help:"Say yes to a run that waits for a person."`
+	Reject  rejectCmd  `cmd:"" group:"Runs" help:"Say no to a run that waits for a person."`
+	Runs    runsCmd    `cmd:"" group:"Runs" help:"List this project's runs."`
+	Show    showCmd    `cmd:"" group:"Runs" help:"Describe a run."`
+	Logs    logsCmd    `cmd:"" group:"Runs" help:"Print what a run's commands and agents printed."`
+
+	List  listCmd  `cmd:"" group:"Definitions" help:"List the definitions of every tier."`
+	Check checkCmd `cmd:"" group:"Definitions" help:"Find the faults in definitions without running anything."`
+	Allow allowCmd `cmd:"" group:"Definitions" help:"Review this project's definitions, and trust them as they are now."`
+}
+
+// runArg is the first argument of the commands that act on a run.
+type runArg struct {
+	ID string `arg:"" name:"run" help:"A run's id, a unique prefix of one, or \"last\"."`
+}
+
+// parse runs any command but run.
+func (a *app) parse(args []string) error {
+	flags, args, err := config.SplitFlags(args)
+	if err != nil {
+		return runs.Usage(err)
+	}
+	a.flags = append(a.flags, flags...)
+	if len(args) > 0 && args[0] == "help" {
+		args = append(args[1:], "--help")
+	}
+	helped := false
+	parser, err := kong.New(&commands{},
+		kong.Name("fleet"),
+		kong.Description("Runs coding-agent autopilots written in Markdown and YAML."),
+		kong.Writers(a.stdout, a.stderr),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Exit(func(int) { helped = true }),
+	)
+	if err != nil {
+		return err
+	}
+	command, err := parser.Parse(args)
+	if helped {
+		printSettings(a.stdout)
+		return errHelped
+	} else if err != nil {
+		return usagef("%v; see fleet --help", err)
+	}
+	if err := a.open(a.flags); err != nil {
+		return err
+	}
+	return command.Run(a)
+}
+
+func printSettings(out io.Writer) {
+	fmt.Fprintln(out, "\nFlags of every command:")
+	t := newTable(out)
+	for _, s := range config.Settings {
+		if s.Flag == "" {
+			continue
+		}
+		short, flag := "    ", "--"+s.Flag
+		if s.Short != "" {
+			short = "-" + s.Short + ", "
+		}
+		if s.Negatable() {
+			flag = "--[no-]" + s.Flag
+		}
+		t.row("  "+short+strings.TrimSpace(flag+" "+s.Value), s.Help)
+	}
+	t.flush()
+}

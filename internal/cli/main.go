@@ -1,0 +1,103 @@
+// Package cli is fleet's command line, with a file for each command. Results go
+// to stdout and progress to stderr.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/runs"
+)
+
+// Main runs a command line and returns the exit code.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	a := &app{ctx: ctx, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	err := a.dispatch(args)
+	if a.host != nil {
+		if closing := a.host.Close(); err == nil {
+			err = closing
+		}
+	}
+	return a.exit(err)
+}
+
+// dispatch sends a workflow's command line to the run command, which alone
+// knows its params, and every other to the parser.
+func (a *app) dispatch(args []string) (err error) {
+	if args, err = a.takeLeadingFlags(args); err != nil {
+		return err
+	}
+	switch {
+	case len(args) == 0:
+		return a.parse([]string{"--help"})
+	case strings.HasPrefix(args[0], "/"):
+		return a.runWorkflow(args[0], args[1:])
+	case args[0] == "run":
+		rest, err := a.takeLeadingFlags(args[1:])
+		switch {
+		case err != nil:
+			return err
+		case len(rest) > 0 && isHelp(rest[0]):
+			return a.parse([]string{"run", "--help"})
+		case len(rest) == 0 || strings.HasPrefix(rest[0], "-"):
+			return a.runWorkflow("", rest)
+		}
+		return a.runWorkflow(rest[0], rest[1:])
+	case args[0] == "-p" || args[0] == "--prompt" || strings.HasPrefix(args[0], "--prompt="):
+		return a.prompt(args)
+	}
+	return a.parse(args)
+}
+
+func (a *app) takeLeadingFlags(args []string) ([]string, error) {
+	for len(args) > 0 {
+		flag, rest, err := config.CutFlag(args)
+		if flag == nil {
+			return args, runs.Usage(err)
+		}
+		a.flags, args = append(a.flags, *flag), rest
+	}
+	return nil, nil
+}
+
+// prompt runs -p "/NAME [params]". The words are split as a shell would, and nothing in them is expanded.
+func (a *app) prompt(args []string) error {
+	text, joined := strings.CutPrefix(args[0], "--prompt=")
+	rest := args[1:]
+	if !joined {
+		if len(rest) == 0 {
+			return usagef(`%s needs a command: -p "/NAME [params]"`, args[0])
+		}
+		text, rest = rest[0], rest[1:]
+	}
+	if !strings.HasPrefix(strings.TrimSpace(text), "/") {
+		return usagef(`-p takes a workflow's command, as in -p "/fixer-loop"`)
+	}
+	words, err := shellquote.Split(text)
+	if err != nil {
+		return usagef("-p: %v", err)
+	}
+	flags, others, err := config.SplitFlags(rest)
+	if err != nil {
+		return runs.Usage(err)
+	}
+	a.flags = append(a.flags, flags...)
+	return a.runWorkflow(words[0], append(words[1:], others...))
+}
+
+func isHelp(word string) bool { return word == "--help" || word == "-h" }
+
+func usagef(format string, args ...any) error { return runs.Usage(fmt.Errorf(format, args...)) }
+
+// errHelped ends a command whose help has been printed.
+var errHelped = errors.New("help was printed")
