@@ -1,0 +1,19 @@
+# Build ./fleet.
+build:
+    CGO_ENABLED=0 go build -o fleet ./cmd/fleet
+
+# Run the tests that need only Go and git.
+test:
+    go test ./...
+
+lint:
+    go vet ./...
+    golangci-lint run ./...
+
+# Time fleet against GNU make; docs/performance.md explains the figures.
+bench:
+    go test ./cmd/fleet -run '^$' -bench . -benchtime 10x
+
+# Run all that CI runs, installing the tools and the agent CLI that it needs.
+ci:
+    .ci/run
