@@ -131,7 +131,7 @@ func (c *Catalog) loadFromDisk(path string) (*entry, error) {
 			kind = Kinds[i]
 		}
 	}
-	if path == skillFile {
+	if filepath.Clean(path) == skillFile {
 		path = full // the folder is the skill's name
 	}
 	e := tree{disk{dir: filepath.Dir(full)}, Direct, filepath.Dir(path)}.load(kind, filepath.Base(full))

@@ -70,8 +70,9 @@ func (c *Catalog) discover(kind Kind) (entries []*entry) {
 func (f folder) entries(kind Kind, dir string) (entries []*entry) {
 	children, err := fs.ReadDir(f.FS, dir)
 	if err != nil && !isAbsent(err) {
-		file := f.file(kind, dir)
-		return []*entry{{file: file, problems: unreadable(file, err), unread: true, isFolder: true}}
+		e := f.unreadEntry(kind, dir, err)
+		e.isFolder = true
+		return []*entry{e}
 	}
 	var names []string
 	for _, child := range children {
@@ -85,7 +86,13 @@ func (f folder) entries(kind Kind, dir string) (entries []*entry) {
 			entries = append(entries, f.entries(kind, name)...)
 		}
 	}
-	loaded := inParallel(names, func(name string) *entry { return f.load(kind, name) })
+	loaded := inParallel(names, func(name string) *entry {
+		e := f.load(kind, name)
+		if e == nil && path.Base(name) != skillFile {
+			return f.unreadEntry(kind, name, errDangling)
+		}
+		return e
+	})
 	return append(entries, slices.DeleteFunc(loaded, func(e *entry) bool { return e == nil })...)
 }
 

@@ -51,8 +51,8 @@ func thaw(files []*File) (entries []*entry) {
 	for rank, tier := range []Tier{Direct, Bundled, User, Project} {
 		for _, f := range sources {
 			if f.Tier == tier && f.Kind != KindPrompt {
-				e := parse(f, func(name string) (*File, Problems) {
-					return copies[place{tier, filepath.Join(filepath.Dir(f.Path), name)}], nil
+				e := parse(f, func(folder, name string) (*File, Problems) {
+					return copies[place{tier, filepath.Join(filepath.Dir(f.Path), folder, name)}], nil
 				})
 				e.rank = rank
 				e.seal()

@@ -70,9 +70,8 @@ func (r *reader) attachSections(w *Workflow) {
 	}
 }
 
-// A promptFinder reads the file at a slash-separated path from a workflow's
-// folder. It returns nil if there is none.
-type promptFinder func(name string) (*File, Problems)
+// A promptFinder reads a file in a folder beside a workflow. It returns nil if there is none.
+type promptFinder func(folder, name string) (*File, Problems)
 
 // attachPromptFiles gives each stage that still needs a prompt its file. The
 // folder is named after the workflow or, failing that, after its file.
@@ -83,7 +82,7 @@ func (r *reader) attachPromptFiles(w *Workflow, find promptFinder) {
 			if !s.needsPrompt() || !isName(s.Name.Value, identifierMarks) {
 				break
 			}
-			file, problems := find(folder + "/" + s.Name.Value + KindPrompt.suffix())
+			file, problems := find(folder, s.Name.Value+KindPrompt.suffix())
 			r.Problems = append(r.Problems, problems...)
 			if file != nil && problems == nil {
 				file.Name = w.Name + "/" + s.Name.Value

@@ -80,6 +80,8 @@ func (r *reader) syntaxError(f *yamlFailure) {
 		r.Errorf(r.file.pos(start+trap[2]), bangTrap)
 	case trap != nil:
 		r.Errorf(r.file.pos(start+trap[2]), templateTrap)
+	case strings.HasPrefix(at.rest(), "{{"):
+		r.Errorf(at, templateTrap)
 	case strings.HasPrefix(began.rest(), "*"):
 		r.Errorf(began, starTrap)
 	case says("mapping values are not allowed"):

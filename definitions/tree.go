@@ -17,6 +17,7 @@ const maxFileSize = 8 << 20
 var (
 	errTooLarge   = errors.New("it is larger than the limit of 8 MiB")
 	errNotRegular = errors.New("it is not a regular file")
+	errDangling   = errors.New("it is a symbolic link that leads nowhere")
 	errEscapes    = errors.New("a symbolic link leads out of the project")
 )
 
@@ -83,7 +84,27 @@ func (t tree) load(kind Kind, name string) *entry {
 	case problems != nil:
 		return &entry{file: f, problems: problems, unread: true}
 	}
-	return parse(f, func(prompt string) (*File, Problems) { return t.read(KindPrompt, path.Join(path.Dir(name), prompt)) })
+	return parse(f, t.promptsIn(path.Dir(name)))
+}
+
+// promptsIn finds prompt files. Most workflows have no folder for them, which one look settles.
+func (t tree) promptsIn(dir string) promptFinder {
+	absent := map[string]bool{}
+	return func(folder, name string) (*File, Problems) {
+		if _, seen := absent[folder]; !seen {
+			_, err := fs.Stat(t.FS, path.Join(dir, folder))
+			absent[folder] = isAbsent(err)
+		}
+		if absent[folder] {
+			return nil, nil
+		}
+		return t.read(KindPrompt, path.Join(dir, folder, name))
+	}
+}
+
+func (t tree) unreadEntry(kind Kind, name string, err error) *entry {
+	f := t.file(kind, name)
+	return &entry{file: f, problems: unreadable(f, err), unread: true}
 }
 
 func isAbsent(err error) bool {
