@@ -13,7 +13,7 @@ const agentSuffix = ".agent.md"
 // agentFile reads another tool's agent file as a role. Its hooks, permission
 // mode and servers are never read.
 func (r *reader) agentFile() Definition {
-	head, body := r.document("name", "description", "model", "skills", "tools", "disallowedTools")
+	head, body := r.document("name", "description", "model", "skills", "tools", "disallowedTools", "agent_type", "permissionOverrides")
 	if head == nil {
 		return nil
 	}
@@ -24,6 +24,9 @@ func (r *reader) agentFile() Definition {
 		switch e.Key.Value {
 		case "name":
 			nameKey[Role]().read(r, e, role)
+		case "agent_type", "permissionOverrides":
+			// To ignore it would give the agent more than its author meant.
+			r.Errorf(e.Key.Pos, "%q works only in fleet's own format; rename this file to %s", e.Key.Value, r.file.stem()+KindRole.suffix())
 		case "description":
 			role.Description = prose().read(r, e)
 		case "model":

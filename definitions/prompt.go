@@ -1,6 +1,8 @@
 package definitions
 
 import (
+	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -12,17 +14,33 @@ import (
 )
 
 // markdown finds headings and the code blocks that hide them. It knows no HTML,
-// as a prompt's closing tag would swallow a heading on the next line.
+// as a prompt's closing tag would swallow a heading on the next line, and no
+// lists, which take quadratic time when they nest.
 var markdown = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(parser.WithBlockParsers(
-		util.Prioritized(parser.NewListParser(), 1),
-		util.Prioritized(parser.NewListItemParser(), 2),
-		util.Prioritized(parser.NewCodeBlockParser(), 3),
-		util.Prioritized(parser.NewATXHeadingParser(), 4),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 5),
-		util.Prioritized(parser.NewParagraphParser(), 6),
+		util.Prioritized(parser.NewCodeBlockParser(), 1),
+		util.Prioritized(parser.NewATXHeadingParser(), 2),
+		util.Prioritized(parser.NewFencedCodeBlockParser(), 3),
+		util.Prioritized(parser.NewParagraphParser(), 4),
 	))
 })
+
+var listedFence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^ *([-*+]|[0-9]+[.)]) +(?:```|~~~)") })
+
+// withoutFenceBullets blanks the bullet of each list item that opens a code
+// block, so that the block is seen without its list.
+func withoutFenceBullets(text string) []byte {
+	source := []byte(text)
+	for line := range bytes.Lines(source) {
+		if !bytes.ContainsAny(line, "`~") {
+			continue
+		}
+		if match := listedFence().FindSubmatch(line); match != nil {
+			copy(match[1], bytes.Repeat([]byte(" "), len(match[1])))
+		}
+	}
+	return source
+}
 
 // A heading is a "## title" line, with its byte offsets in the file.
 type heading struct {
@@ -35,7 +53,7 @@ func headings(body Text) (found []heading) {
 		return nil
 	}
 	base, source := body.Pos.offset(), body.Value
-	for node := markdown().Parse(mdtext.NewReader([]byte(source))).FirstChild(); node != nil; node = node.NextSibling() {
+	for node := markdown().Parse(mdtext.NewReader(withoutFenceBullets(source))).FirstChild(); node != nil; node = node.NextSibling() {
 		if h, ok := node.(*ast.Heading); ok && h.Level == 2 && h.Lines().Len() > 0 {
 			title := h.Lines().At(0)
 			start := strings.LastIndexByte(source[:title.Start], '\n') + 1
@@ -56,7 +74,14 @@ func (r *reader) attachSections(w *Workflow) {
 	for _, s := range w.Stages {
 		stages[s.Name.Value] = s
 	}
-	sections := slices.DeleteFunc(headings(w.Body), func(h heading) bool { return stages[h.title] == nil })
+	var sections, others []heading
+	for _, h := range headings(w.Body) {
+		if stages[h.title] != nil {
+			sections = append(sections, h)
+		} else {
+			others = append(others, h)
+		}
+	}
 	titles := nameSet{}
 	for i, h := range sections {
 		end := len(r.file.Text)
@@ -66,6 +91,11 @@ func (r *reader) attachSections(w *Workflow) {
 		section, s := r.file.span(h.end, end), stages[h.title]
 		if titles.add(r, Text{Value: h.title, Pos: r.file.pos(h.start)}, "section") && s.needsPrompt() && section.Value != "" {
 			s.Prompt = section
+		}
+	}
+	for _, h := range others {
+		if s := stages[strings.ToLower(strings.ReplaceAll(h.title, " ", "-"))]; s != nil && s.needsPrompt() {
+			r.Warnf(r.file.pos(h.start), `this is not the prompt of the stage %q; for that, write "## %[1]s"`, s.Name.Value)
 		}
 	}
 }

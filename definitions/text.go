@@ -1,6 +1,7 @@
 package definitions
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -90,8 +91,8 @@ func (t Text) next(source string) (size int, blank bool) {
 	case t.style&yaml.DoubleQuotedStyle != 0 && len(source) > 1 && source[0] == '\\':
 		if kind := strings.IndexByte("xuU", source[1]); kind >= 0 {
 			size = min(2+2<<kind, len(source))
-			code := strings.ToLower(strings.TrimLeft(source[2:size], "0"))
-			return size, strings.Contains(" 9 a 20 85 2028 2029 ", " "+code+" ")
+			code, err := strconv.ParseInt(source[2:size], 16, 32)
+			return size, err == nil && isBlank(rune(code))
 		}
 		c, size := utf8.DecodeRuneInString(source[1:])
 		return 1 + size, isBlank(c) || strings.ContainsRune("ntNLP", c)

@@ -44,6 +44,9 @@ Find the cause.
 ~~~
 ## fix
 ~~~
+- ~~~
+  code
+  ~~~
 <tag>
 </tag>
 ## fix ##
@@ -75,7 +78,7 @@ func TestWorkflow(t *testing.T) {
 	equal(t, "rules", []string{baseline.OnSuccess[0].To.Value, verify.OnFailure[0].To.Value, verify.OnFailure[1].To.Value}, []string{"end", "diagnose", "fail"})
 	equal(t, "handoff", w.Handoffs[0].On, "success")
 	equal(t, "prompts", []string{diagnose.Prompt.Value, fix.Prompt.Value, verify.Prompt.Value},
-		[]string{"Find the cause.\n## Notes\n~~~\n## fix\n~~~\n<tag>\n</tag>", "Fix {{ it }}.", ""})
+		[]string{"Find the cause.\n## Notes\n~~~\n## fix\n~~~\n- ~~~\n  code\n  ~~~\n<tag>\n</tag>", "Fix {{ it }}.", ""})
 }
 
 func TestUntidyFilesLoadAsCleanOnes(t *testing.T) {
