@@ -91,7 +91,7 @@ func (c *checker) check(node ast.Node) *Type {
 	case *ast.SequenceNode:
 		return c.checkAll(n.Nodes)[len(n.Nodes)-1]
 	case *ast.ArrayNode:
-		return listOf(joinAll(c.checkAll(n.Nodes)))
+		return listOf(Join(c.checkAll(n.Nodes)...))
 	case *ast.MapNode:
 		return c.object(n)
 	}
@@ -107,14 +107,6 @@ func (c *checker) checkAll(nodes []ast.Node) []*Type {
 		types[i] = c.check(node)
 	}
 	return types
-}
-
-func joinAll(types []*Type) *Type {
-	all := nilType
-	for _, t := range types {
-		all = join(all, t)
-	}
-	return all
 }
 
 func (c *checker) object(n *ast.MapNode) *Type {

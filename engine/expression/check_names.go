@@ -12,10 +12,8 @@ import (
 	"github.com/fleet/fleet/internal/suggest"
 )
 
-const (
-	maxListed    = 12   // names that a message spells out
-	maxSuggested = 2000 // names that are searched for a likely one
-)
+// maxSuggested is how many names are searched for a likely one.
+const maxSuggested = 2000
 
 func (c *checker) name(n *ast.IdentifierNode) *Type {
 	at := c.at(n)
@@ -66,10 +64,15 @@ func (c *checker) member(n *ast.MemberNode) *Type {
 		field += " of " + strings.Join(path, ".")
 	}
 	switch {
+	case owner.Kind == Object && owner.Advice != "":
+		c.fail(key, "unknown %s; %s", field, owner.Advice)
+		c.hyphened = c.hyphenedAround(c.at(key))
 	case owner.Kind == Object:
 		c.unknown(key, "unknown "+field, key.Value, fieldNames(owner))
 	case (owner.Kind == List || owner.Kind == String) && slices.Contains([]string{"length", "len", "size"}, key.Value):
 		c.fail(key, "cannot read %s: %s has no fields; use len()", field, owner)
+	case owner.Advice != "":
+		c.fail(key, "cannot read %s: %s has no fields; %s", field, owner, owner.Advice)
 	default:
 		c.fail(key, "cannot read %s: %s has no fields", field, owner)
 	}
@@ -144,10 +147,7 @@ func (c *checker) unknown(node ast.Node, message, name string, names []string) {
 			hint = "; a - in a name is written _" + cmp.Or(suggest.Hint(joined, names), ", as in "+joined)
 		}
 	}
-	if hint == "" && len(names) > 0 && len(names) <= maxListed {
-		hint = " (known: " + strings.Join(names, ", ") + ")"
-	}
-	c.fail(node, "%s%s", message, hint)
+	c.fail(node, "%s%s", message, cmp.Or(hint, suggest.Known(names)))
 }
 
 // span is a range of indexes of a term's source.

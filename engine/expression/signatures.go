@@ -67,7 +67,7 @@ var signatures = sync.OnceValue(func() map[string]signature {
 	declare("reverse uniq", someItems, 1, list)
 	declare("sort", someItems, 1, list, text)
 	declare("flatten", gives(listOf(nil)), 1, list)
-	declare("concat...", func(args []*Type) *Type { return listOf(joinAll(args).item()) }, 1, list)
+	declare("concat...", func(args []*Type) *Type { return listOf(Join(args...).item()) }, 1, list)
 	declare("join", gives(stringType), 1, list, text)
 	declare("len", gives(intType), 1, []Kind{String, List, Object})
 	declare("get", gives(nil), 2, []Kind{String, List, Object}, anything)

@@ -33,6 +33,7 @@ type Type struct {
 	Fields map[string]*Type // of an Object
 	Open   bool             // other fields may exist
 	Enum   []any            // if not empty, the only values but nil
+	Advice string           // what to tell whoever reads a field that it lacks
 }
 
 var (
@@ -137,6 +138,15 @@ func (t *Type) otherField() *Type {
 // joinLimit is how many fields and enum values a join looks at before it settles for Any.
 const joinLimit = 256
 
+// Join returns a type that covers the values of all the types.
+func Join(types ...*Type) *Type {
+	all := nilType
+	for _, t := range types {
+		all = join(all, t)
+	}
+	return all
+}
+
 // join returns a type that covers the values of both a and b.
 func join(a, b *Type) *Type {
 	allowance := joinLimit
@@ -156,6 +166,9 @@ func joinWithin(a, b *Type, allowance *int) *Type {
 		return nil
 	}
 	both := &Type{Kind: max(a.Kind, b.Kind), Open: a.Open || b.Open}
+	if a.Advice == b.Advice {
+		both.Advice = a.Advice
+	}
 	if len(a.Enum) > 0 && len(b.Enum) > 0 {
 		both.Enum = slices.Concat(a.Enum, b.Enum)
 	}

@@ -2,7 +2,7 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
 
@@ -22,40 +22,45 @@ func (c *compiler) agents(s *Stage, in scope) []*Step {
 	)
 	var steps []*Step
 	for _, name := range def.Agents {
-		role := c.agent(name, def.Skills)
-		c.narrow(role, def.Overrides)
+		role, found := c.agent(name, def.Skills)
+		if found {
+			c.narrow(role, def.Overrides)
+		}
 		steps = append(steps, &Step{Kind: Agent, Name: name.Value, Role: role, Inputs: inputs})
 	}
 	return steps
 }
 
-// agent resolves a member of the active crew, a role, or an agent type.
-func (c *compiler) agent(name definitions.Text, skills []definitions.Text) *Role {
+// agent resolves a member of the active crew, a role, or an agent type. For a
+// name that is none of them it gives a role with no rights.
+func (c *compiler) agent(name definitions.Text, skills []definitions.Text) (_ *Role, found bool) {
 	var model string
+	var members []string
 	if c.Crew != nil {
 		for _, m := range c.Crew.Members {
-			if m.Name.Value == name.Value {
-				name, model, skills = m.Role, m.Model, slices.Concat(m.Skills, skills)
+			if members = append(members, m.Name.Value); m.Name.Value == name.Value {
+				name, model, skills, members = m.Role, m.Model, slices.Concat(m.Skills, skills), nil
 				break
 			}
 		}
 	}
-	role := c.role(c.roleNamed(name), skills...)
+	def, found := c.roleNamed(name, members...)
+	role := c.role(def, skills...)
 	role.Model = cmp.Or(model, role.Model)
-	return role
+	return role, found
 }
 
 // roleNamed stands in a bare agent type for a role that is not defined.
-func (c *compiler) roleNamed(name definitions.Text) *definitions.Role {
+func (c *compiler) roleNamed(name definitions.Text, others ...string) (_ *definitions.Role, found bool) {
 	def, err := c.Catalog.Role(name.Value)
-	if _, broken := err.(definitions.Problems); err != nil && !broken && slices.Contains(definitions.AgentTypes, name.Value) { //nolint:errorlint // the catalog does not wrap
-		return &definitions.Role{Name: name.Value, AgentType: name.Value}
+	if err == nil {
+		c.use(def.File)
+		return def, true
 	}
-	if !c.found(name, err) {
-		return &definitions.Role{Name: name.Value, AgentType: "explorer"}
+	if _, broken := errors.AsType[definitions.Problems](err); !broken && slices.Contains(definitions.AgentTypes, name.Value) {
+		return &definitions.Role{Name: name.Value, AgentType: name.Value}, true
 	}
-	c.use(def.File)
-	return def
+	return &definitions.Role{Name: name.Value}, c.found(name, err, append(others, definitions.AgentTypes...)...)
 }
 
 func (c *compiler) role(def *definitions.Role, moreSkills ...definitions.Text) *Role {
@@ -68,7 +73,7 @@ func (c *compiler) role(def *definitions.Role, moreSkills ...definitions.Text) *
 		if c.found(name, err) && !added[skill.Name] {
 			added[skill.Name] = true
 			c.use(skill.File)
-			role.System = strings.TrimSpace(fmt.Sprintf("%s\n\n# Skill: %s\n\n%s", role.System, skill.Name, strings.TrimSpace(skill.Instructions)))
+			role.System = strings.TrimSpace(role.System + "\n\n# Skill: " + skill.Name + "\n\n" + strings.TrimSpace(skill.Instructions))
 		}
 	}
 	return role
@@ -88,62 +93,16 @@ func (c *compiler) narrow(role *Role, o *definitions.Overrides) {
 
 func (c *compiler) crew(def *definitions.Crew) {
 	for _, m := range def.Members {
-		c.role(c.roleNamed(m.Role), m.Skills...)
+		role, _ := c.roleNamed(m.Role)
+		c.role(role, m.Skills...)
 	}
-	if def.Coordinator.Value != "" {
+	if given(def.Coordinator) {
 		c.roleNamed(def.Coordinator)
 	}
 	for _, route := range append([]definitions.Route{{Workflow: def.Workflow}}, def.Workflows...) {
-		if name := route.Workflow; name.Value != "" {
+		if name := route.Workflow; given(name) {
 			_, err := c.Catalog.Workflow(name.Value)
 			c.found(name, err)
 		}
 	}
-}
-
-// prompt compiles a stage's own prompt, or else makes one of the workflow's
-// body, the stage's name and its predecessors' results.
-func (c *compiler) prompt(s *Stage, in scope) *Template {
-	if s.Def.Prompt.Pos.File != nil {
-		return c.text(s.Def.Prompt, in, asText)
-	}
-	task := fmt.Sprintf("\n\n# Your stage: %s", s.Name)
-	if in.item {
-		task += "\n\n## Your item\n\n{{ item }}"
-	}
-	parts := []*Template{c.body(in), c.builtin(task, in)}
-	shown := map[*Stage]bool{}
-	for _, before := range slices.Concat(s.After, s.arrivals) {
-		if !shown[before] {
-			shown[before] = true
-			parts = append(parts, c.builtin(fmt.Sprintf("\n\n## Result of %s ({{ stages[%[2]q].status }})\n\n{{ stages[%[2]q].text }}", before.Name, Key(before.Name)), in))
-		}
-	}
-	return joined(parts...)
-}
-
-// body compiles the workflow's whole body as a prompt. Other stages' sections
-// may read what this stage cannot; then the body is given as it is written.
-func (c *compiler) body(in scope) *Template {
-	def := in.workflow.Def
-	before := len(c.problems)
-	t := c.text(def.Body, in, asText)
-	hasSection := func(s *definitions.Stage) bool {
-		return s.Prompt.Pos.File == def.File && s.Prompt.Pos.Line >= def.Body.Pos.Line
-	}
-	if len(c.problems) > before && slices.ContainsFunc(def.Stages, hasSection) {
-		c.problems = c.problems[:before]
-		return literal(def.Body.Value)
-	}
-	return t
-}
-
-// builtin compiles a template that fleet writes on a stage's behalf.
-func (c *compiler) builtin(source string, in scope) *Template {
-	in.unordered = true
-	pos := definitions.Pos{File: in.workflow.Def.File, Line: 1, Column: 1}
-	if in.stage != nil {
-		pos = in.stage.Def.Name.Pos
-	}
-	return c.text(definitions.Text{Value: source, Pos: pos}, in, nil)
 }

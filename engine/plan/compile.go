@@ -3,10 +3,12 @@ package plan
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/internal/suggest"
 )
 
 // DefaultMaxDepth is how deep workflows may call one another.
@@ -28,6 +30,9 @@ type Params struct {
 	// Unchecked leaves out the checks that only predict failure, so that a stored
 	// run opens even where a later version would check more.
 	Unchecked bool
+	// Parsed holds the problems that parsing found in the definition, so that
+	// Check can leave out the errors that may only follow from them.
+	Parsed definitions.Problems
 }
 
 type compiler struct {
@@ -37,7 +42,7 @@ type compiler struct {
 	used     map[*definitions.File]bool
 	// compiled holds nil for a workflow that is still on the call stack.
 	compiled map[*definitions.File]*Workflow
-	stack    []string
+	stack    []*definitions.Workflow
 }
 
 func newCompiler(p Params) *compiler {
@@ -53,26 +58,31 @@ func Compile(def *definitions.Workflow, p Params) (*Plan, error) {
 	if p.Crew != nil {
 		c.use(p.Crew.File)
 	}
-	if c.problems = c.problems.Sorted(); c.problems.Err() != nil {
-		return nil, c.problems
+	if err := c.problems.Err(); err != nil {
+		return nil, err
 	}
 	slices.Sort(c.plan.Protect)
 	c.plan.Protect = slices.Compact(c.plan.Protect)
-	c.plan.Warnings = c.problems
+	c.plan.Warnings = c.problems.Sorted()
 	return c.plan, nil
 }
 
-// Check returns the errors and warnings of a definition of any kind, beyond
-// those that parsing finds.
+// Check returns the warnings of a definition of any kind, and its errors
+// beyond those that parsing finds. The definition may be nil or partly parsed.
 func Check(def definitions.Definition, p Params) definitions.Problems {
+	if def == nil {
+		return nil
+	}
 	c := newCompiler(p)
+	c.use(def.Source())
 	switch def := def.(type) {
 	case *definitions.Workflow:
 		c.workflow(def)
 	case *definitions.Role:
 		c.role(def)
 	case *definitions.Gate:
-		c.gateStep(def, scope{params: def.Params, detached: true, own: true})
+		c.protect(def)
+		c.gateAlone(def)
 	case *definitions.Crew:
 		c.crew(def)
 	}
@@ -83,29 +93,32 @@ func (c *compiler) workflow(def *definitions.Workflow) *Workflow {
 	c.use(def.File)
 	c.use(def.Prompts...)
 	c.compiled[def.File] = nil
-	c.stack = append(c.stack, def.Name)
+	c.stack = append(c.stack, def)
 
 	w := &Workflow{Def: def, Declared: len(def.Stages), byKey: make(map[string]*Stage, len(def.Stages))}
 	for _, stage := range def.Stages {
-		c.declare(w.add(stage))
+		w.add(stage)
 	}
-	order, sound := c.link(w)
-	if sound {
-		order, sound = c.route(w, order)
+	w.noteFlaws(c.Parsed)
+	for _, s := range w.Stages {
+		c.declare(w, s)
 	}
-	inWorkflow := scope{workflow: w, params: def.Params, unordered: !sound}
+	order := c.graph(w)
+
+	onParams := scope{params: paramsType(def.Params, w.paramsLost)}
+	inWorkflow := scope{params: onParams.params, workflow: w}
+	w.timeout = c.value(def.PhaseTimeoutMs, onParams, asMillis)
+	for _, r := range def.Require {
+		w.Require = append(w.Require, Requirement{c.condition(r.Check, onParams), c.value(r.Message, onParams, asText)})
+	}
 	for _, s := range order {
 		c.stage(s, inWorkflow)
 	}
-	for _, r := range def.Require {
-		onParams := scope{params: def.Params}
-		w.Require = append(w.Require, Requirement{c.condition(r.Check, onParams), c.value(r.Message, onParams, asText)})
-	}
 	w.Outputs = c.entries(def.Outputs, inWorkflow, nil).fields
-	if sound {
+	if !w.unordered {
 		w.watchLoops(order)
-		c.lint(w)
 	}
+	c.lint(w)
 	c.handoffs(inWorkflow)
 	c.refuseUntrusted(w)
 
@@ -121,36 +134,41 @@ func (w *Workflow) add(def *definitions.Stage) *Stage {
 	return s
 }
 
-// callee compiles the workflow that a stage calls, or returns nil.
-func (c *compiler) callee(name definitions.Text) *Workflow {
-	def, err := c.Catalog.Workflow(name.Value)
-	if !c.found(name, err) {
-		return nil
+// predict reports an error that does not keep a plan from being made.
+func (c *compiler) predict(pos definitions.Pos, format string, args ...any) {
+	if !c.Unchecked {
+		c.problems.Errorf(pos, format, args...)
 	}
-	callee, seen := c.compiled[def.File]
-	if seen && callee == nil {
-		c.problems.Errorf(name.Pos, "workflows may not call themselves: %s -> %s", strings.Join(c.stack, " -> "), def.Name)
-		return nil
-	}
-	if !seen {
-		callee = c.workflow(def)
-	}
-	if len(c.stack) == 1 && callee.depth >= c.MaxDepth && !c.Unchecked {
-		c.problems.Errorf(name.Pos, "this call nests workflows %d deep; the limit is %d (AGENTS_FLEET_SUBGRAPH_MAX_DEPTH)", callee.depth+1, c.MaxDepth)
-	}
-	return callee
 }
 
 // found reports whether a lookup succeeded, and records why if it did not.
-func (c *compiler) found(name definitions.Text, err error) bool {
+// Others are further names that could have been meant.
+func (c *compiler) found(name definitions.Text, err error, others ...string) bool {
+	if err == nil {
+		return true
+	}
 	if broken, ok := errors.AsType[definitions.Problems](err); ok {
 		c.problems = append(c.problems, broken...)
 	} else if _, ok := errors.AsType[*definitions.UntrustedError](err); ok {
 		c.plan.Refusals.Errorf(name.Pos, "%v", err)
-	} else if err != nil {
+	} else if missing, ok := errors.AsType[*definitions.NotFoundError](err); ok {
+		c.problems.Errorf(name.Pos, "unknown %s %q%s", missing.Kind, name.Value, insteadOf(missing, others))
+	} else {
 		c.problems.Errorf(name.Pos, "%v", err)
 	}
-	return err == nil
+	return false
+}
+
+func insteadOf(missing *definitions.NotFoundError, others []string) string {
+	switch hint := suggest.Hint(missing.Name, slices.Concat(missing.Known, others)); {
+	case hint != "":
+		return hint
+	case missing.Kind == definitions.KindGate && strings.ContainsAny(missing.Name, " /"):
+		return "; to run a command as a gate, write { run: COMMAND }"
+	case strings.HasSuffix(missing.Name, ".md"):
+		return "; give its name, not its file"
+	}
+	return fmt.Sprintf("; `fleet list %ss` shows what there is", missing.Kind)
 }
 
 func (c *compiler) use(files ...*definitions.File) {
@@ -158,6 +176,10 @@ func (c *compiler) use(files ...*definitions.File) {
 		if !c.used[f] {
 			c.used[f] = true
 			c.plan.Files = append(c.plan.Files, f)
+			c.problems = append(c.problems, f.Warnings()...)
 		}
 	}
 }
+
+// given reports whether a text was written, and could be read.
+func given(text definitions.Text) bool { return text.Pos.File != nil }

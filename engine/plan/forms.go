@@ -8,10 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/fleet/fleet/engine/expression"
 	"github.com/fleet/fleet/engine/value"
+	"github.com/fleet/fleet/internal/workspace"
 )
 
 // A form is what a key's value must be. Constants are converted when they are
@@ -22,6 +21,10 @@ type form struct {
 	convert func(data any) (any, error)
 	// strict refuses nil, which otherwise means that the key is absent.
 	strict bool
+	// item is the form of a list's items.
+	item *form
+	// advice says how to get this form from a value of another kind.
+	advice map[expression.Kind]string
 }
 
 var errForm = errors.New("wrong form")
@@ -53,6 +56,10 @@ var (
 	asBool = &form{name: "true or false", kind: expression.Bool, convert: func(data any) (any, error) {
 		_, ok := data.(bool)
 		return when(ok, data)
+	}, advice: map[expression.Kind]string{
+		expression.String: `; compare it, as in X != ""`,
+		expression.Int:    "; compare it, as in X > 0",
+		expression.List:   "; test it, as in len(X) > 0",
 	}}
 	asItems = &form{name: "a list", kind: expression.List, strict: true, convert: func(data any) (any, error) {
 		items, ok := data.([]any)
@@ -60,15 +67,20 @@ var (
 			return nil, fmt.Errorf("forEach has %d items; the limit is %d", len(items), MaxItems)
 		}
 		return when(ok, data)
+	}, advice: map[expression.Kind]string{
+		expression.String: `; make one with split(X, "\n") or an output schema`,
+		expression.Int:    "; to count, write 1..X",
+		expression.Object: "; name one of its fields, or use keys(X) or values(X)",
 	}}
-	asCount    = atLeast(0)
-	asPositive = atLeast(1)
+	asCount    = atLeast(0, "a whole number from 0 up")
+	asPositive = atLeast(1, "a whole number from 1 up")
+	asMillis   = atLeast(1, "a whole number of milliseconds")
 	asLimit    = duration(time.Millisecond, false)
 	asWait     = duration(0, true)
 	asEffort   = &form{name: "low, medium, high or xhigh", kind: expression.String, convert: func(data any) (any, error) {
 		return when(slices.Contains(Efforts, value.Text(data)), data)
 	}}
-	asFileName = &form{name: "a relative file name without ..", kind: expression.String, convert: func(data any) (any, error) {
+	asFileName = &form{name: "a relative file name without ..", convert: func(data any) (any, error) {
 		name := filepath.Clean(value.Text(data))
 		return when(filepath.IsLocal(name) && name != ".", filepath.ToSlash(name))
 	}}
@@ -76,12 +88,17 @@ var (
 		u, err := url.Parse(value.Text(data))
 		return when(err == nil && (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != "", data)
 	}}
-	asChoices = texts("a list of choices", func(s string) bool { return s != "" })
-	asGlobs   = texts("a list of globs", func(s string) bool { return s != "" && doublestar.ValidatePattern(s) })
+	asChoices = texts("a list of choices", func(choice string) error {
+		if choice == "" {
+			return errors.New("a choice cannot be empty")
+		}
+		return nil
+	})
+	asGlobs = texts("a list of globs", workspace.CheckGlob)
 )
 
-func atLeast(least int) *form {
-	return &form{name: fmt.Sprintf("a whole number from %d up", least), kind: expression.Number, convert: func(data any) (any, error) {
+func atLeast(least int, name string) *form {
+	return &form{name: name, kind: expression.Number, convert: func(data any) (any, error) {
 		n, ok := data.(int)
 		return when(ok && n >= least, n)
 	}}
@@ -96,20 +113,23 @@ func duration(least time.Duration, strict bool) *form {
 }
 
 // texts converts to a list of strings; a single one is a list of one.
-func texts(name string, valid func(string) bool) *form {
-	return &form{name: name, convert: func(data any) (any, error) {
+func texts(name string, check func(string) error) *form {
+	one := &form{name: "text", strict: true, convert: func(data any) (any, error) {
+		switch data.(type) {
+		case []any, map[string]any:
+			return nil, errForm
+		}
+		return value.Text(data), check(value.Text(data))
+	}}
+	return &form{name: name, item: one, convert: func(data any) (_ any, err error) {
 		items, ok := data.([]any)
 		if !ok {
 			items = []any{data}
 		}
 		list := make([]any, len(items))
 		for i, item := range items {
-			switch item.(type) {
-			case []any, map[string]any:
-				return nil, errForm
-			}
-			if list[i] = value.Text(item); !valid(value.Text(item)) {
-				return nil, errForm
+			if list[i], err = one.convert(item); err != nil {
+				return nil, err
 			}
 		}
 		return list, nil

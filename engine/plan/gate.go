@@ -1,87 +1,94 @@
 package plan
 
 import (
-	"cmp"
-	"fmt"
-	"regexp"
-	"strings"
-	"sync"
+	"slices"
 
 	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/internal/workspace"
 )
 
+// missingGate stands for a gate that is unknown or not trusted, in a plan that may not run.
+const missingGate StepKind = "missing gate"
+
 func (c *compiler) gate(use definitions.GateUse, in scope) *Step {
-	if use.Inline != nil && len(use.Inline.Params) == 0 {
+	if use.Inline != nil {
+		c.protect(use.Inline)
 		return c.gateStep(use.Inline, in)
 	}
-	def := use.Inline
-	if def == nil {
-		var err error
-		if def, err = c.Catalog.Gate(use.Name.Value); !c.found(use.Name, err) {
-			return &Step{Kind: CheckGate, Name: use.Name.Value}
-		}
-		c.use(def.File)
-	}
 	with := c.entries(use.With, in, nil)
-	in.params = def.Params
+	def, err := c.Catalog.Gate(use.Name.Value)
+	if !c.found(use.Name, err) {
+		return &Step{Kind: missingGate, Name: use.Name.Value}
+	}
+	if !c.used[def.File] {
+		c.use(def.File)
+		c.protect(def)
+	}
+	before := len(c.problems)
+	in.params, in.shared = paramsType(def.Params, false), true
 	step := c.gateStep(def, in)
+	if len(c.problems) > before {
+		c.blameUse(use.Name, def, before)
+	}
 	step.With, step.Params = with, def.Params
-	c.checkArguments(step, use.With, use.Pos)
+	c.checkArguments(step, use.With, use.Name.Pos, in.stage.flawed)
 	return step
 }
 
-func (c *compiler) gateStep(def *definitions.Gate, in scope) *Step {
+// blameUse moves to a use of a gate those of the latest problems that the gate
+// does not have by itself.
+func (c *compiler) blameUse(name definitions.Text, def *definitions.Gate, before int) {
+	inUse := slices.Clone(c.problems[before:])
+	c.gateAlone(def)
+	own := c.problems[before+len(inUse):]
+	for i, p := range inUse {
+		if !p.Warning && p.Pos.File == def.File && !slices.ContainsFunc(own, func(q definitions.Problem) bool { return q.Pos == p.Pos }) {
+			var moved definitions.Problems
+			moved.Errorf(name.Pos, "the gate %q does not fit this stage: %s:%d:%d: %s", def.Name, def.File.Path, p.Pos.Line, p.Pos.Column, p.Message)
+			c.problems[before+i] = moved[0]
+		}
+	}
+}
+
+// gateAlone checks a gate's file, whatever stage may use it.
+func (c *compiler) gateAlone(def *definitions.Gate) {
+	c.gateStep(def, scope{params: paramsType(def.Params, len(def.Params) == 0 && c.Parsed.Err() != nil), detached: true, item: true, own: ownWork})
+}
+
+func (c *compiler) protect(def *definitions.Gate) {
 	for _, glob := range def.Protect {
+		if err := workspace.CheckGlob(glob.Value); err != nil {
+			c.predict(glob.Pos, "%v", err)
+		}
 		c.plan.Protect = append(c.plan.Protect, glob.Value)
 	}
-	step := &Step{}
+}
+
+func (c *compiler) gateStep(def *definitions.Gate, in scope) *Step {
+	step := &Step{Name: def.Name}
 	var inputs []Field
 	switch {
-	case def.Run.Pos.File != nil:
-		step.Kind, step.Script, step.Name = RunGate, c.script(def.Run), summary(def.Run.Value)
+	case given(def.Run):
+		step.Kind, step.Script = RunGate, c.script(def.Run, in)
 		inputs = []Field{c.env(def.Env, in), {inDir, c.value(def.Dir, in, asText)}}
-	case def.Judge.Pos.File != nil:
-		step.Kind, step.Role, step.Name = JudgeGate, c.agent(def.Judge, nil), def.Judge.Value
+	case given(def.Judge):
+		step.Kind = JudgeGate
+		step.Role, _ = c.agent(def.Judge, nil)
 		// A judge that could edit would change what the gates before it passed.
 		step.Role.Profile.CanWrite = false
 		inputs = []Field{{InPrompt, c.text(def.Rubric, in, asText)}}
 		if s := in.stage; s != nil {
 			work := "{{ text }}"
 			if s.Work == 0 {
-				work = "{{ from?.text }}"
+				work = "{{ from.text }}"
 			}
-			inputs = append(inputs, Field{inWork, c.builtin(work, in)}, Field{inDiff, c.builtin("{{ run.diff }}", in)})
+			inputs = append(inputs, Field{inWork, builtin(work, in)}, Field{inDiff, builtin("{{ run.diff }}", in)})
+			c.plan.ReadsDiff = true
 		}
 	default:
-		step.Kind, step.Name = CheckGate, summary(def.Check.Value)
+		step.Kind = CheckGate
 		inputs = []Field{{InValue, c.condition(def.Check, in)}, {InPrompt, literal(def.Check.Value)}}
 	}
-	step.Name = cmp.Or(def.Name, step.Name)
 	step.Inputs = object(append(inputs, Field{InTimeout, c.value(def.Timeout, in, asLimit)})...)
 	return step
-}
-
-// summary names an inline gate by the start of what it does.
-func summary(source string) string {
-	line, rest, _ := strings.Cut(strings.TrimSpace(source), "\n")
-	if short := fmt.Sprintf("%.40s", line); short != line || rest != "" {
-		return short + "..."
-	}
-	return line
-}
-
-// templateInScript matches braces that mean fleet's data, and not, say, a Go
-// template such as {{.Id}} or {{ index .Labels "x" }}.
-var templateInScript = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{\{\s*((?:[^{}\n]*?[^.\w{}\n$])?(?:params|stages)[.\[][^{}\n]*?|(?:from|run|item)\??[.\[][^{}\n]*?|item|index|visit)\s*\}\}`)
-})
-
-// script refuses a template in a script: data must never become code.
-func (c *compiler) script(script definitions.Text) string {
-	if !c.Unchecked && strings.Contains(script.Value, "{{") {
-		for _, at := range templateInScript().FindAllStringSubmatchIndex(script.Value, -1) {
-			c.problems.Errorf(script.At(at[0]), `run is not a template; pass the value with env: { VALUE: "{{ %s }}" } and read it as "$VALUE"`, script.Value[at[2]:at[3]])
-		}
-	}
-	return script.Value
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/fleet/fleet/definitions"
@@ -26,6 +27,7 @@ func (c *compiler) handoffs(in scope) {
 			connect(w.Stages[s.Index-1], s)
 		}
 		if h.Webhook == nil {
+			s.callee = c.callee(h.Workflow, w)
 			s.Steps = []*Step{c.call(s, in)}
 			w.Writes = w.Writes || s.writes()
 		} else {
@@ -38,15 +40,19 @@ func (c *compiler) handoffs(in scope) {
 
 func (c *compiler) webhook(h *definitions.Handoff, in scope) *Step {
 	body := object(
-		Field{"run", c.builtin("{{ run.id }}", in)},
+		Field{"run", builtin("{{ run.id }}", in)},
 		Field{"workflow", literal(in.workflow.Def.Name)},
-		Field{"status", c.builtin("{{ status }}", in)},
-		Field{"reason", c.builtin("{{ reason }}", in)},
-		Field{"outputs", c.builtin("{{ outputs }}", in)},
-		Field{"usage", c.builtin("{{ run.usage }}", in)},
+		Field{"status", builtin("{{ status }}", in)},
+		Field{"reason", builtin("{{ reason }}", in)},
+		Field{"outputs", builtin("{{ outputs }}", in)},
+		Field{"usage", builtin("{{ run.usage }}", in)},
 	)
+	url := literal(h.Webhook.Data()) // parsing has checked it, unless it is a template
+	if strings.Contains(h.Webhook.Text.Value, "{{") {
+		url = c.value(h.Webhook, in, asURL)
+	}
 	return &Step{Kind: Webhook, Name: h.Name, Inputs: object(
-		Field{inURL, c.value(h.Webhook, in, asURL)},
+		Field{inURL, url},
 		Field{InValue, body},
 		Field{InTimeout, literal(int(webhookTimeout.Milliseconds()))},
 	)}

@@ -1,30 +1,48 @@
 package plan
 
-import "slices"
+import (
+	"slices"
 
-// lint warns of graphs that run, but probably not as their author meant.
+	"github.com/fleet/fleet/definitions"
+)
+
+// lint warns of workflows that run, but probably not as their author meant.
 func (c *compiler) lint(w *Workflow) {
 	if c.Unchecked {
 		return
 	}
-	var jumps []*Rule
-	for _, s := range w.Stages {
-		for _, r := range s.Rules() {
-			if r.Route == Jump {
-				jumps = append(jumps, r)
-			}
-		}
+	c.lintHeadings(w)
+	if w.rulesLost {
+		return
 	}
 	gateAhead := w.gatesAhead()
+	mayEnd := slices.ContainsFunc(w.Stages, func(s *Stage) bool {
+		return slices.ContainsFunc(s.OnSuccess, func(r *Rule) bool { return r.Route == End })
+	})
 	for _, s := range w.Stages {
+		c.warnOfIdleKeys(s)
 		c.warnOfDeadRules(s.OnSuccess)
 		c.warnOfDeadRules(s.OnFailure)
-		c.warnOfUnreachable(s, jumps)
+		if !mayEnd && s.alwaysRouted() && !slices.ContainsFunc(s.Rules(), func(r *Rule) bool { return r.Route != Loop }) {
+			c.problems.Warnf(s.OnSuccess[0].Def.To.Pos, `this loop has no way out but to fail as exhausted; give the rule a "when", or put "continue" after it`)
+		} else {
+			c.warnOfUnreachable(s)
+		}
 		for _, r := range s.OnFailure {
 			if r.Route == Jump && len(s.Steps) > s.Work && !gateAhead[r.Target.Index] {
 				c.problems.Warnf(r.Def.To.Pos, "the failed gate jumps to %q and no gate follows, so the run can succeed while it is red", r.Target.Name)
 			}
 		}
+	}
+}
+
+func (c *compiler) warnOfIdleKeys(s *Stage) {
+	def := s.Def
+	if def.Parallel != nil && len(def.Agents) == 1 {
+		c.problems.Warnf(def.Parallel.Pos, `"parallel" does nothing with one agent; items follow "concurrency", and stages follow "after"`)
+	}
+	if def.Kind == definitions.Set && len(def.Gates) == 0 && len(def.OnFailure) > 0 {
+		c.problems.Warnf(def.OnFailure[0].To.Pos, `this rule is never tried: "set" fails only on an evaluation error, which is not routed`)
 	}
 }
 
@@ -57,18 +75,23 @@ func (c *compiler) warnOfDeadRules(rules []*Rule) {
 	}
 }
 
+// alwaysRouted reports whether the run can get past s only by one of its rules.
+func (s *Stage) alwaysRouted() bool {
+	return s.When == nil && !s.jumped && slices.ContainsFunc(s.OnSuccess, func(r *Rule) bool { return r.When == nil })
+}
+
 // warnOfUnreachable finds the stages just after s that every way out of s passes over.
-func (c *compiler) warnOfUnreachable(s *Stage, jumps []*Rule) {
+func (c *compiler) warnOfUnreachable(s *Stage) {
 	if s.Def.When.Value == "false" {
 		c.problems.Warnf(s.Def.When.Pos, "stage %q is unreachable: its when is never true", s.Name)
 	}
-	if s.When != nil || !slices.ContainsFunc(s.OnSuccess, (*Rule).final) {
+	if !s.alwaysRouted() {
 		return
 	}
+	rules := s.Rules()
 	for _, next := range s.Next {
-		reaches := func(r *Rule) bool { return r.Route == Continue || r.Route == Jump && !next.Precedes(r.Target) }
-		skipsStage := func(r *Rule) bool { return r.Stage.Precedes(s) && s.Precedes(r.Target) }
-		if !next.Def.Always && !slices.ContainsFunc(s.Rules(), reaches) && len(next.arrivals) == 0 && !slices.ContainsFunc(jumps, skipsStage) {
+		reaches := func(r *Rule) bool { return r.Route == Continue || r.Route == Jump && !next.runsBefore(r.Target) }
+		if !next.Def.Always && len(next.arrivals) == 0 && !slices.ContainsFunc(rules, reaches) {
 			c.problems.Warnf(next.Def.Name.Pos, "stage %q is unreachable: every route out of %q passes it by", next.Name, s.Name)
 		}
 	}

@@ -39,10 +39,13 @@ type Workflow struct {
 	// Writes reports whether it, or a workflow that it calls, has an agent that edits files.
 	Writes bool
 
-	byKey  map[string]*Stage
-	loops  []*Rule              // in the order of their stages in the graph
-	depth  int                  // levels of calls below it
-	effect *definitions.Problem // the first thing in it that does more than read
+	byKey   map[string]*Stage
+	loops   []*Rule              // in the order of their stages in the graph
+	calls   []string             // the longest chain of calls below it
+	effect  *definitions.Problem // the first thing in it that does more than read
+	timeout *Template            // phaseTimeoutMs
+	body    *body
+	doubts
 }
 
 // Stage returns the stage of that name, where - and _ are alike, or nil.
@@ -84,6 +87,9 @@ type Stage struct {
 	arrivals []*Stage         // the stages whose rules lead here
 	output   *expression.Type // of one item's work
 	item     *expression.Type
+	callee   *Workflow
+	survey
+	stageDoubts
 }
 
 // A StepKind says what a Step does.

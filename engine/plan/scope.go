@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"fmt"
 	"maps"
+	"sync"
 
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/engine/expression"
@@ -9,181 +11,160 @@ import (
 
 // A scope says what an expression may read where it is written.
 type scope struct {
-	params   definitions.Params
+	params   *expression.Type
 	workflow *Workflow // nil where only params may be read
 	stage    *Stage    // nil in outputs and handoffs, which may read every stage
 
 	item      bool // item and index
-	own       bool // the stage's own fields, bare
-	ownWork   bool // those fields are of one attempt's work, not of the visit
+	own       own
 	concluded bool // status, reason and outputs of the workflow
-	// detached checks a gate's file by itself, where its stage is unknown.
-	detached bool
-	// unordered is set when the graph is broken, and says nothing about races.
-	unordered bool
+	detached  bool // in a gate's file by itself, where its stage is unknown
+	shared    bool // the text was not written for this stage alone
+	guarded   bool // a condition may keep it from being evaluated
 }
 
-type types = map[string]*expression.Type
+// own says what the stage's own fields, written bare, are those of.
+type own int
 
-var (
-	stringType = &expression.Type{Kind: expression.String}
-	intType    = &expression.Type{Kind: expression.Int}
-	boolType   = &expression.Type{Kind: expression.Bool}
-	statusType = &expression.Type{Kind: expression.String, Enum: []any{"pending", "succeeded", "failed", "skipped", "blocked", "cancelled"}}
-	reasonType = &expression.Type{Kind: expression.String, Enum: []any{
-		"", "exit", "gate", "timeout", "stalled", "invalid-output", "rejected", "exhausted", "no-progress", "conflict", "budget", "quota", "auth", "error",
-	}}
+const (
+	ownNothing own = iota
+	ownWork        // in a gate: one attempt's work
+	ownVisit       // in a rule
 )
 
-func objectOf(fields types) *expression.Type {
-	return &expression.Type{Kind: expression.Object, Fields: fields}
-}
-
-func listOf(elem *expression.Type) *expression.Type {
-	return &expression.Type{Kind: expression.List, Elem: elem}
-}
-
-func recordFields(output *expression.Type) types {
-	return types{
-		"status": statusType, "ok": boolType, "reason": reasonType, "visits": intType,
-		"output": output, "text": stringType, "exitCode": intType, "reverted": listOf(stringType),
-	}
-}
-
-func runType() *expression.Type {
+var runType = sync.OnceValue(func() *expression.Type {
 	usage := types{"agentCalls": intType, "inputTokens": intType, "outputTokens": intType, "costUsd": {Kind: expression.Number}, "costUnknown": boolType}
 	return objectOf(types{
 		"id": stringType, "workspace": stringType, "scratch": stringType, "branch": stringType,
 		"base": stringType, "diff": stringType, "usage": objectOf(usage),
 	})
+})
+
+var anyRecord = sync.OnceValue(func() types { return recordFields(nil) })
+
+func isRecordField(name string) bool {
+	_, ok := anyRecord()[name]
+	return ok
 }
 
-func paramType(p *definitions.Param) *expression.Type {
-	kinds := map[string]expression.Kind{"string": expression.String, "int": expression.Int, "number": expression.Number, "bool": expression.Bool, "list": expression.List}
-	t := &expression.Type{Kind: kinds[p.Type]}
-	if t.Kind == expression.String {
-		t.Enum = p.Enum
+// isResult reports whether a field of a stage is nil until it has done some work.
+func isResult(field string) bool { return field == "output" || field == "text" || field == "exitCode" }
+
+func paramsType(params definitions.Params, open bool) *expression.Type {
+	t := &expression.Type{Kind: expression.Object, Fields: make(types, len(params)), Open: open}
+	for _, p := range params {
+		t.Fields[p.Key()] = paramType(p)
+	}
+	if len(params) == 0 {
+		t.Advice = "declare it under params"
 	}
 	return t
 }
 
-// visitOutput is the type of stages.NAME.output.
-func (s *Stage) visitOutput() *expression.Type {
-	if s.Def.ForEach.Pos.File == nil {
-		return s.output
+func paramType(p *definitions.Param) *expression.Type {
+	switch p.Type {
+	case "string":
+		return &expression.Type{Kind: expression.String, Enum: p.Enum}
+	case "int":
+		return &expression.Type{Kind: expression.Int, Enum: p.Enum}
+	case "number":
+		return &expression.Type{Kind: expression.Number}
+	case "bool":
+		return boolType
+	case "list":
+		return &expression.Type{Kind: expression.List}
 	}
-	return listOf(objectOf(types{"item": s.item, "ok": boolType, "reason": reasonType, "output": s.output}))
+	return &expression.Type{}
 }
 
-// names returns the type of all that a program may read, filled in as far as
-// it does read. It reports the reads that would race, and notes what is read.
-func (c *compiler) names(program *expression.Program, text definitions.Text, in scope) *expression.Type {
-	names := in.bareNames()
-	for _, read := range program.Reads() {
-		if _, ok := names[read.Path[0]]; !ok {
-			continue
-		}
-		switch rest := read.Path[1:]; read.Path[0] {
-		case "params":
-			params := make(types, len(in.params))
-			for _, p := range in.params {
-				params[p.Key()] = paramType(p)
-			}
-			names["params"] = objectOf(params)
-		case "run":
-			names["run"] = runType()
-			c.plan.ReadsDiff = c.plan.ReadsDiff || covers(rest, "diff")
-		case "stages":
-			if !in.detached {
-				c.readStage(names["stages"], rest, text.At(read.Offset), in)
-			}
-		case "from":
-			names["from"] = in.fromType(covers(rest, "output"))
-		case "output":
-			if in.stage != nil {
-				in.stage.OutputRead = true
-			}
-		}
-	}
-	return objectOf(names)
-}
-
-// covers reports whether reading this path of a record reads the field.
-func covers(path []string, field string) bool { return len(path) == 0 || path[0] == field }
-
-func (in scope) bareNames() types {
-	names := types{"params": nil}
-	if in.workflow == nil && !in.detached {
-		return names
-	}
-	names["run"], names["stages"] = nil, &expression.Type{Kind: expression.Object, Fields: types{}, Open: true}
-	var item, output *expression.Type
-	if s := in.stage; s != nil {
-		if item, output = s.item, s.output; !in.ownWork {
-			output = s.visitOutput()
-		}
-	}
-	if in.stage != nil || in.detached {
-		names["from"], names["visit"] = nil, intType
-	}
-	if in.item || in.detached {
-		names["item"], names["index"] = item, intType
-	}
-	if in.own {
-		maps.Copy(names, recordFields(output))
-	}
-	if in.concluded {
-		names["status"], names["reason"], names["outputs"] = statusType, reasonType, in.workflow.outputsType()
-	}
-	return names
-}
-
-func (c *compiler) readStage(stages *expression.Type, path []string, pos definitions.Pos, in scope) {
-	if len(path) == 0 {
-		c.problems.Errorf(pos, "name the stage, as in stages.NAME, so that what is read can be checked")
-		return
-	}
-	w, reader := in.workflow, in.stage
-	s := w.Stage(path[0])
-	if s == nil || s.On != "" {
-		c.problems.Errorf(pos, "there is no stage %q%s", path[0], c.stageHint(w, path[0]))
-		return
-	}
-	stages.Fields[path[0]] = objectOf(recordFields(s.visitOutput()))
-	s.OutputRead = s.OutputRead || covers(path[1:], "output")
+// lookup returns the type of a name, and whether it is in scope. The types of
+// stages and from depend on what is read of them, and are left to the reader.
+func (in scope) lookup(name string) (*expression.Type, bool) {
+	s, inStage := in.stage, in.stage != nil || in.detached
 	switch {
-	case reader == nil, in.unordered, c.Unchecked, s.leadsTo(reader):
-	case !reader.Precedes(s):
-		c.problems.Errorf(pos, "%q does not wait for %q, so reading it would be a race; add it to after", reader.Name, s.Name)
-	case !w.InOneLoop(reader, s):
-		c.problems.Errorf(pos, "%q runs after %q and no loop leads back, so there is never anything to read", s.Name, reader.Name)
+	case name == "params":
+		return in.params, true
+	case name == "run":
+		return runType(), in.workflow != nil || in.detached
+	case name == "stages":
+		return nil, in.workflow != nil || in.detached
+	case name == "from":
+		return nil, inStage
+	case name == "visit":
+		return intType, inStage
+	case name == "index":
+		return intType, in.item
+	case name == "item" && s != nil:
+		return s.item, in.item
+	case name == "item":
+		return nil, in.item
+	case in.concluded && name == "outputs":
+		return in.workflow.outputsType(), true
+	case in.concluded:
+		return anyRecord()[name], name == "status" || name == "reason"
+	case in.own == ownWork && s != nil && s.Def.Kind == definitions.Gates && !s.flawed && isResult(name):
+		return nil, false
+	case name == "output" && s != nil && in.own == ownWork:
+		return s.output, true
+	case name == "output" && s != nil:
+		return s.visitOutput(), in.own == ownVisit
 	}
+	return anyRecord()[name], in.own != ownNothing && isRecordField(name)
 }
 
-// fromType is the type of from, whose output is known when only one stage can be it.
-func (in scope) fromType(readsOutput bool) *expression.Type {
-	var sources []*Stage
-	if in.stage != nil {
-		if sources = in.stage.arrivals; in.stage.From != nil {
-			sources = append([]*Stage{in.stage.From}, sources...)
+// addOthers adds every name in scope that names lacks, as one that may have been meant.
+func (in scope) addOthers(names types) {
+	all := maps.Clone(anyRecord())
+	for _, name := range []string{"params", "run", "stages", "from", "visit", "item", "index", "outputs"} {
+		all[name] = nil
+	}
+	for name := range all {
+		if _, ok := in.lookup(name); ok && names[name] == nil {
+			names[name] = nil
 		}
 	}
-	var output *expression.Type
-	for _, s := range sources {
-		s.OutputRead = s.OutputRead || readsOutput
-	}
-	if len(sources) == 1 {
-		output = sources[0].visitOutput()
-	}
-	fields := recordFields(output)
-	fields["name"] = stringType
-	return objectOf(fields)
 }
 
-func (w *Workflow) outputsType() *expression.Type {
-	fields := types{}
-	for _, f := range w.Outputs {
-		fields[f.Key] = f.Value.typ
+// cure says what to write for a name that is not in scope, or returns "" if it may just be misspelt.
+func (in scope) cure(name string) string {
+	s := in.stage
+	output, bare := in.lookup("output")
+	switch {
+	case has(in.params, name):
+		return "write params." + name
+	case bare && has(output, name):
+		return "write output." + name
+	case in.item && s != nil && has(s.item, name):
+		return "write item." + name
+	case in.detached:
+	case in.workflow == nil:
+		return "only params can be read here, before anything runs"
+	case (name == "item" || name == "index") && s != nil && given(s.Def.ForEach):
+		return "this is evaluated once for the whole stage, not for each item"
+	case name == "item" || name == "index":
+		return "only a stage with forEach has one"
+	case in.workflow.Stage(name) != nil:
+		return "write stages." + name
+	case isRecordField(name) && in.own == ownWork:
+		return fmt.Sprintf("the stage does no work for its gates to check; write from.%s or stages.NAME.%[1]s", name)
+	case isRecordField(name) && s != nil:
+		return fmt.Sprintf("it stands alone only in a rule or a gate; write from.%s or stages.NAME.%[1]s", name)
+	case isRecordField(name), name == "from", name == "visit":
+		return "this belongs to no stage; name one, as in stages.NAME"
+	case name == "env":
+		return "expressions cannot read the environment; declare a param"
+	case name == "steps", name == "needs":
+		return "write stages"
+	case name == "inputs", name == "args":
+		return "write params"
 	}
-	return objectOf(fields)
+	return ""
+}
+
+func has(object *expression.Type, field string) bool {
+	if object == nil {
+		return false
+	}
+	_, ok := object.Fields[field]
+	return ok
 }

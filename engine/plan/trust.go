@@ -8,6 +8,9 @@ import (
 
 // noteEffects records the first thing in a stage that an untrusted workflow may not do.
 func (w *Workflow) noteEffects(s *Stage) {
+	if s.flawed || w.effect != nil {
+		return
+	}
 	pos := s.Def.Name.Pos
 	if s.Def.Provider != nil {
 		w.noteEffect(s.Def.Provider.Pos, "chooses a provider")
@@ -17,7 +20,7 @@ func (w *Workflow) noteEffects(s *Stage) {
 	}
 	for _, step := range s.Steps {
 		switch step.Kind {
-		case Set, Ask, Wait, CheckGate:
+		case Set, Ask, Wait, CheckGate, missingGate:
 		case Agent:
 			if step.Role.Profile.Writes() {
 				w.noteEffect(pos, "uses %q, which can write or use a shell", step.Name)

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -39,6 +41,7 @@ func (c *checkCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	crews := crewsByWorkflow(catalog)
 	found := make([]definitions.Problems, len(loaders))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -49,14 +52,47 @@ func (c *checkCmd) Run(a *app) error {
 			if err != nil && !ok {
 				return runs.Usage(err)
 			}
-			found[i] = append(slices.Clone(problems), plan.Check(def, params)...)
+			p := params
+			if w, ok := def.(*definitions.Workflow); ok && p.Crew == nil {
+				p.Crew = crews[w.Name]
+			}
+			p.Parsed = problems
+			found[i] = slices.Concat(problems, plan.Check(def, p))
 			return nil
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return a.printProblems(len(loaders), slices.Concat(found...).Sorted())
+	return a.printProblems(len(loaders), distinct(a.host.Dir, slices.Concat(found...)))
+}
+
+// crewsByWorkflow gives a crew that runs each workflow, whose members that workflow may name.
+func crewsByWorkflow(catalog *definitions.Catalog) map[string]*definitions.Crew {
+	crews := map[string]*definitions.Crew{}
+	for _, l := range catalog.List(definitions.KindCrew) {
+		if crew, ok := l.Definition.(*definitions.Crew); ok && l.Active {
+			crews[crew.Workflow.Value] = crew
+			for _, route := range crew.Workflows {
+				crews[route.Workflow.Value] = crew
+			}
+		}
+	}
+	return crews
+}
+
+// distinct drops the repeats that come of reading a file both by its path and by its name.
+func distinct(dir string, problems definitions.Problems) definitions.Problems {
+	files := map[string]*definitions.File{}
+	for i, p := range problems {
+		path := p.Pos.File.Path
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(dir, path)
+		}
+		files[path] = cmp.Or(files[path], p.Pos.File)
+		problems[i].Pos.File = files[path]
+	}
+	return problems.Sorted()
 }
 
 func (c *checkCmd) loaders(a *app, catalog *definitions.Catalog) (loaders []loader, err error) {
