@@ -38,6 +38,9 @@ type Rule struct {
 // Rules returns the stage's rules by their Index.
 func (s *Stage) Rules() []*Rule { return slices.Concat(s.OnSuccess, s.OnFailure) }
 
+// Arrivals returns the stages that have a loop or a jump to this one.
+func (s *Stage) Arrivals() []*Stage { return s.arrivals }
+
 // OnFailure reports whether the rule routes a failure.
 func (r *Rule) OnFailure() bool { return r.Index >= len(r.Stage.OnSuccess) }
 
@@ -95,77 +98,97 @@ func (c *compiler) target(w *Workflow, r *Rule) {
 	}
 }
 
+// circuits finds the edges that loops imply. A circuit is a looping stage, its
+// head, with all that can run again before it settles: its loops, and the other
+// loops on their way round. An outer circuit takes in an inner one whole, so no
+// stage is walked twice.
+type circuits struct {
+	// These are by a stage's Index.
+	outer    []*Stage   // the head of a circuit around it, or nil
+	exits    [][]*Stage // of a head: what waits for a stage of its circuit, and is outside it
+	held     [][]*Stage // the heads that it must wait for
+	lastLoop []int      // the order of the last looping stage that it leads to
+}
+
 // addImpliedEdges makes each stage that a loop could make pending, and that
 // does not lead to the looping stage, wait for it. Afterwards nothing outside
 // a loop's Body has started when the loop is taken. It reports whether it added any.
-func (w *Workflow) addImpliedEdges(order []*Stage) bool {
+func (w *Workflow) addImpliedEdges(order []*Stage) (added bool) {
 	if len(w.loops) == 0 {
 		return false
 	}
-	alone := bottlenecks(order)
-	held := map[*Stage][]*Stage{} // the looping stages that each stage must wait for
+	n := len(order)
+	c := circuits{make([]*Stage, n), make([][]*Stage, n), make([][]*Stage, n), make([]int, n)}
 	for _, r := range w.loops {
-		if !alone[r.Stage.order] {
-			for _, s := range r.sideBranches() {
-				held[s] = append(held[s], r.Stage)
+		c.lastLoop[r.Stage.Index] = r.Stage.order
+	}
+	for _, s := range slices.Backward(order) {
+		c.exits[s.Index] = slices.Clip(s.Next)
+		for _, next := range s.Next {
+			c.lastLoop[s.Index] = max(c.lastLoop[s.Index], c.lastLoop[next.Index])
+		}
+	}
+	for _, r := range w.loops {
+		c.enclose(r.Stage, r.Target)
+	}
+	for _, s := range order {
+		for _, before := range s.After {
+			if head := c.head(before); head != before && head != c.head(s) {
+				c.hold(s, head)
 			}
 		}
 	}
 	for _, s := range w.Stages {
-		for _, looping := range held[s] {
-			connect(looping, s)
+		for _, head := range c.held[s.Index] {
+			connect(head, s)
+			added = true
 		}
 	}
-	return len(held) > 0
+	return added
 }
 
-// bottlenecks marks, by order, the stages that every other precedes or follows.
-func bottlenecks(order []*Stage) []bool {
-	alone := make([]bool, len(order))
-	reach := 0 // the furthest that any earlier stage's nearest follower lies
-	for i, s := range order {
-		alone[i] = reach <= i
-		nearest := len(order)
-		for _, next := range s.Next {
-			nearest = min(nearest, next.order)
-		}
-		reach = max(reach, nearest)
+// head returns the head of the outermost circuit so far that s is in, or else s.
+func (c *circuits) head(s *Stage) *Stage {
+	if c.outer[s.Index] == nil {
+		return s
 	}
-	reach = len(order)
-	for i, s := range slices.Backward(order) {
-		alone[i] = alone[i] && reach >= i
-		nearest := -1
-		for _, before := range s.After {
-			nearest = max(nearest, before.order)
-		}
-		reach = min(reach, nearest)
-	}
-	return alone
+	c.outer[s.Index] = c.head(c.outer[s.Index])
+	return c.outer[s.Index]
 }
 
-// sideBranches returns the first stage of each branch that leaves the loop, or
-// another loop on its way round, and does not wait for the looping stage.
-func (r *Rule) sideBranches() (branches []*Stage) {
-	seen := map[*Stage]bool{r.Stage: true}
-	for stack := []*Stage{r.Target}; len(stack) > 0; {
-		s := stack[len(stack)-1]
+// enclose grows the circuit of head by a loop to target. An exit is made to
+// wait only for the last circuit that leaves it out, since the inner heads lead to that one.
+func (c *circuits) enclose(head, target *Stage) {
+	kept := map[*Stage]bool{}
+	for stack := []*Stage{target}; len(stack) > 0; {
+		inner := c.head(stack[len(stack)-1])
 		stack = stack[:len(stack)-1]
-		if seen[s] {
+		if inner == head {
 			continue
 		}
-		seen[s] = true
-		if s.Precedes(r.Stage) {
-			stack = append(stack, s.Next...)
-			for _, inner := range s.Rules() {
-				if inner.Route == Loop {
-					stack = append(stack, inner.Target)
-				}
-			}
-		} else if !r.Stage.Precedes(s) {
-			branches = append(branches, s)
+		if !inner.Precedes(head) { // each loops back over the other, and this edge closes the cycle
+			c.hold(inner, head)
+			continue
 		}
+		c.outer[inner.Index] = head
+		for _, exit := range c.exits[inner.Index] {
+			switch {
+			case exit.leadsTo(head):
+				c.hold(exit, inner)
+				stack = append(stack, exit)
+			case !kept[exit] && c.lastLoop[exit.Index] > head.order: // a later circuit may take it in
+				kept[exit] = true
+				c.exits[head.Index] = append(c.exits[head.Index], exit)
+			}
+		}
+		c.exits[inner.Index] = nil
 	}
-	return branches
+}
+
+func (c *circuits) hold(s, head *Stage) {
+	if !head.Precedes(s) {
+		c.held[s.Index] = append(c.held[s.Index], head)
+	}
 }
 
 func (c *compiler) reportRivalLoops(w *Workflow, cycle []*Stage) {
