@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -33,12 +34,7 @@ const (
 func Of(v any) Value { return store(escape(v)) }
 
 // Join returns the string made of the text of each part in turn.
-func Join(parts []Value) Value {
-	if len(parts) == 1 {
-		return parts[0]
-	}
-	return store(map[string][]Value{joinKey: parts})
-}
+func Join(parts []Value) Value { return store(map[string][]Value{joinKey: parts}) }
 
 // Blobs keeps large Values out of the journal. Put is durable when it returns.
 type Blobs interface {
@@ -75,11 +71,13 @@ func escape(data any) any {
 		}
 		return list
 	case map[string]any:
-		fields := make(map[string]any, len(data))
-		for key, field := range data {
+		for key := range data {
 			if strings.HasPrefix(key, "\x00") || !utf8.ValidString(key) {
 				return escapePairs(data)
 			}
+		}
+		fields := make(map[string]any, len(data))
+		for key, field := range data {
 			fields[key] = escape(field)
 		}
 		return fields
@@ -111,7 +109,7 @@ func (d *Decoder) Decode(v Value) (any, error) {
 	if data, ok := d.cache[&v[0]]; ok {
 		return data, nil
 	}
-	data, err := ParseJSON(v)
+	data, err := parse(v, math.MaxInt)
 	escaped := bytes.Contains(v, []byte(`{"\u0000`))
 	if err == nil && escaped {
 		data, err = d.unescape(data)
@@ -154,7 +152,7 @@ func (d *Decoder) expand(key string, body any) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		data, err := ParseJSON(content)
+		data, err := parse(content, math.MaxInt)
 		if err != nil {
 			return nil, err
 		}
