@@ -57,7 +57,7 @@ func (t *tally) failure(required int) Failure {
 	if required > 0 && t.passed >= required && !t.first.Final {
 		return Failure{}
 	}
-	if t.first.OK() && t.total > 0 && t.passed < required {
+	if t.first.OK() && t.passed < required {
 		return Failure{Reason: ReasonError, Message: fmt.Sprintf("workers_required is %d, but there are only %d", required, t.total)}
 	}
 	return t.first
@@ -140,5 +140,6 @@ func visitResult(s *plan.Stage, v *Visit) *Result {
 		items.texts = append(items.texts, r.AsText())
 		reverted = append(reverted, r.Reverted...)
 	}
-	return &Result{Failure: items.failure(v.Required), Output: value.Of(entries), Text: value.Join(items.texts), Reverted: union(nil, reverted)}
+	required := min(v.Required, len(v.Units)) // a short list fails only if an item does
+	return &Result{Failure: items.failure(required), Output: value.Of(entries), Text: value.Join(items.texts), Reverted: union(nil, reverted)}
 }

@@ -73,7 +73,7 @@ func (m *Machine) dispatch(e Event) error {
 	switch {
 	case m.Status != Running:
 		return errUnexpected
-	case e.Kind == Began && len(m.Frames) == 0:
+	case e.Kind == Began && e.Address == Address{} && len(m.Frames) == 0:
 		m.open(&Frame{Workflow: m.Plan.Root, Inputs: e.Inputs})
 		return nil
 	case f == nil:
@@ -81,7 +81,7 @@ func (m *Machine) dispatch(e Event) error {
 	case e.Kind == Cancel:
 		m.cancel()
 		return nil
-	case e.Kind == Concluded && f.concluding():
+	case e.Kind == Concluded && e.Address == Address{Path: f.Path} && f.concluding():
 		m.concluded(f, e)
 		return nil
 	}

@@ -112,10 +112,12 @@ func (m *Machine) follow(n node, r *plan.Rule) {
 	case plan.Fail:
 		m.failUnhandled(n, cmp.Or(n.Failure, Failure{Reason: ReasonError, Message: "its onSuccess rule says fail"}), r)
 		return
-	case plan.End:
-		n.Skips = append(n.Skips, Skip{From: n.plan.Index, To: toEnd})
-	case plan.Jump:
-		n.Skips = append(n.Skips, Skip{From: n.plan.Index, To: r.Target.Index})
+	case plan.End, plan.Jump:
+		m.Clock++
+		if n.Jump = (Skip{To: toEnd, At: m.Clock}); r.Target != nil {
+			n.Jump.To = r.Target.Index
+		}
+		n.carry(n.Jump)
 	}
 	m.notify(n, true, r)
 	m.settle(n, false)
@@ -137,7 +139,7 @@ func (m *Machine) goRound(n node, r *plan.Rule) {
 				f.Stages[next.Index].Waiting++
 			}
 		}
-		member.Phase, member.From, member.ResetAt = Idle, 0, m.Clock
+		member.Phase, member.From, member.Jump, member.ResetAt = Idle, 0, Skip{}, m.Clock
 	}
 	target := f.node(r.Target)
 	target.From = n.plan.Index + 1

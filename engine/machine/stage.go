@@ -18,7 +18,7 @@ func (m *Machine) admit(n node) {
 	switch {
 	case blocked && !always:
 		m.passBy(n, Blocked)
-	case len(n.Skips) > 0 && !always:
+	case slices.ContainsFunc(n.Skips, n.heeds) && !always:
 		m.passBy(n, Skipped)
 	case n.stranded() && !always:
 		m.passBy(n, Blocked)
@@ -40,7 +40,6 @@ func (m *Machine) admitHandoff(n node) {
 // inherit gathers what the stages that n waits for pass on to it.
 func (n node) inherit() (blocked bool) {
 	n.Skips, n.Red = nil, nil
-	stages := n.frame.Workflow.Stages
 	for _, s := range n.plan.After {
 		before := n.frame.node(s)
 		blocked = blocked || before.Blocks
@@ -49,20 +48,32 @@ func (n node) inherit() (blocked bool) {
 				n.Red = append(n.Red, red)
 			}
 		}
-		if before.SettledAt <= n.ResetAt {
-			continue
-		}
 		for _, skip := range before.Skips {
-			sameTarget := func(other Skip) bool { return other.To == skip.To }
-			if skip.To == n.plan.Index && n.From == 0 {
-				n.From = skip.From + 1
-			} else if (skip.To == toEnd || n.plan.Precedes(stages[skip.To])) && !slices.ContainsFunc(n.Skips, sameTarget) {
-				n.Skips = append(n.Skips, skip)
+			if skip.To == toEnd || n.plan.Precedes(n.frame.Workflow.Stages[skip.To]) {
+				n.carry(skip)
 			}
+		}
+	}
+	for _, s := range n.plan.Arrivals() {
+		if jump := n.frame.Stages[s.Index].Jump; jump.To == n.plan.Index && n.heeds(jump) {
+			n.From = max(n.From, s.Index+1)
 		}
 	}
 	return blocked
 }
+
+// carry keeps the latest skip to each target.
+func (n node) carry(skip Skip) {
+	if i := slices.IndexFunc(n.Skips, func(other Skip) bool { return other.To == skip.To }); i >= 0 {
+		n.Skips[i].At = max(n.Skips[i].At, skip.At)
+	} else {
+		n.Skips = append(n.Skips, skip)
+	}
+}
+
+// heeds reports whether a skip was taken since a loop last made n pending
+// again. An older one spares n, but still passes through it to what follows the loop.
+func (n node) heeds(skip Skip) bool { return skip.At > n.ResetAt }
 
 // stranded reports whether n follows an open failure that no loop through n
 // can bring back to run again. The run has then failed, so n must not run.
@@ -117,8 +128,7 @@ func (m *Machine) failUnhandled(n node, failure Failure, rule *plan.Rule) {
 }
 
 func (m *Machine) settle(n node, blocks bool) {
-	m.Clock++
-	n.Phase, n.SettledAt, n.Blocks = Settled, m.Clock, blocks || n.Tainted
+	n.Phase, n.Blocks = Settled, blocks || n.Tainted
 	if !n.Open.OK() {
 		n.Red = append(n.Red, n.plan.Index)
 	}

@@ -15,7 +15,7 @@ type State struct {
 	Usage     Usage
 	Reverts   []Revert               `json:",omitempty"`
 	Artifacts map[string]value.Value `json:",omitempty"`
-	// Clock counts settlements, to order them against loops.
+	// Clock counts jumps and ends, to order them against loops.
 	Clock int
 }
 
@@ -69,7 +69,8 @@ type Stage struct {
 	Visits  int     `json:",omitempty"`
 	Last    *Result `json:",omitempty"` // of the last visit that ran
 	Visit   *Visit  `json:",omitempty"` // in progress
-	// From is 1 more than the index of the stage whose loop or jump led here.
+	// From is 1 more than the index of the stage whose loop or jump led here;
+	// of several that jumped, the last declared.
 	From     int               `json:",omitempty"`
 	Sessions map[string]string `json:",omitempty"` // for session: continue
 
@@ -87,13 +88,17 @@ type Stage struct {
 
 	// Tainted is set for good when an always stage runs after a failure.
 	Tainted bool `json:",omitempty"`
-	// A stage heeds only the Skips of stages that settled after a loop last reset it.
-	SettledAt int `json:",omitempty"`
-	ResetAt   int `json:",omitempty"`
+	// Jump is the jump or end that it took, until a loop makes it pending again.
+	Jump Skip `json:",omitzero"`
+	// ResetAt is the Clock when a loop last did so.
+	ResetAt int `json:",omitempty"`
 }
 
 // A Skip is a jump or an end on its way through the graph.
-type Skip struct{ From, To int }
+type Skip struct {
+	To int // the index of its target, or -1 for end
+	At int // the Clock when it was taken
+}
 
 const toEnd = -1
 

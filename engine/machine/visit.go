@@ -82,7 +82,7 @@ func (m *Machine) stepEvent(n node, e Event) error {
 	case e.Kind == Started && queued:
 		step.Phase, step.Inputs = StepStarted, e.Inputs
 		if planned.Kind == plan.Call {
-			m.open(&Frame{Workflow: planned.Callee, Path: e.Address.String(), Caller: e.Address, Inputs: e.Inputs, Once: n.once()})
+			m.open(&Frame{Workflow: planned.Callee, Path: e.String(), Caller: e.Address, Inputs: e.Inputs, Once: n.once()})
 		}
 	case e.Kind == Released && held:
 		m.start(step, e.Address)
