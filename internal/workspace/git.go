@@ -50,7 +50,7 @@ func (g git) stream(ctx context.Context, stdout io.Writer, args ...string) error
 	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", append(options, args...)...)
-	cmd.Dir = g.root
+	cmd.Dir, cmd.SysProcAttr = g.root, ownGroup()
 	cmd.Env = slices.Concat(slices.DeleteFunc(os.Environ(), steersGit), []string{"GIT_ALLOW_PROTOCOL=none"}, g.env)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(g.input), stdout, &stderr
 	err := cmd.Run()
