@@ -17,35 +17,56 @@ func (r *Run) Commit(events []machine.Event) error {
 	if err != nil {
 		return err
 	}
+	summary := r.Summary
+	for _, e := range events {
+		if e.Result != nil {
+			summary.Usage.Add(e.Result.Usage)
+		}
+	}
 	switch {
 	case r.seq == 0:
 		err = r.create(encoded)
-	case r.insert == nil:
-		if r.insert, err = r.store.db.Prepare(insertCommit); err != nil {
-			break
-		}
-		fallthrough
+	case summary.Usage != r.Usage:
+		err = r.appendWith(encoded, summary)
 	default:
-		_, err = r.insert.Exec(r.seq<<32|r.commits, encoded)
+		err = r.append(encoded)
 	}
 	if err == nil {
+		r.Summary = summary
 		r.commits++
 	}
 	return r.store.wrap(err)
 }
 
-func (r *Run) create(events []byte) error {
-	header, err := json.Marshal(r.Header)
-	if err != nil {
-		return err
+func (r *Run) append(events []byte) (err error) {
+	if r.insert == nil {
+		if r.insert, err = r.store.db.Prepare(insertCommit); err != nil {
+			return err
+		}
 	}
+	_, err = r.insert.Exec(r.seq<<32|r.commits, events)
+	return err
+}
+
+// appendWith keeps the summary in step, so that listings show what a live or killed run has spent.
+func (r *Run) appendWith(events []byte, summary Summary) error {
+	return r.store.transact(func(tx *sql.Tx) error {
+		if _, err := tx.Exec(insertCommit, r.seq<<32|r.commits, events); err != nil {
+			return err
+		}
+		_, err := tx.Exec("UPDATE runs SET summary = ? WHERE seq = ?", jsonColumn{summary}, r.seq)
+		return err
+	})
+}
+
+func (r *Run) create(events []byte) error {
 	var seq int64
-	err = r.store.transact(func(tx *sql.Tx) error {
+	err := r.store.transact(func(tx *sql.Tx) error {
 		if _, err := tx.Exec("INSERT OR IGNORE INTO definitions VALUES (?, ?)", r.Definitions, r.files); err != nil {
 			return err
 		}
 		const insert = "INSERT INTO runs (id, project, header, status, summary) VALUES (?, ?, ?, ?, '{}') RETURNING seq"
-		if err := tx.QueryRow(insert, r.ID, r.Workspace, string(header), string(machine.Running)).Scan(&seq); err != nil {
+		if err := tx.QueryRow(insert, r.ID, r.Workspace, jsonColumn{r.Header}, string(machine.Running)).Scan(&seq); err != nil {
 			return err
 		}
 		_, err := tx.Exec(insertCommit, seq<<32, events)
@@ -66,10 +87,19 @@ func (r *Run) Read(apply func(machine.Event) error) error {
 	defer rows.Close()
 	for ; rows.Next(); r.commits++ {
 		if err := r.readCommit(rows, apply); err != nil {
-			return r.store.wrap(fmt.Errorf("run %s is damaged at commit %d: %w", r.ID, r.commits, err))
+			return r.damaged(err)
 		}
 	}
+	if rows.Err() == nil && r.seq != 0 && r.commits == 0 {
+		return r.damaged(errMissing)
+	}
 	return r.store.wrap(rows.Err())
+}
+
+var errMissing = errors.New("it is missing")
+
+func (r *Run) damaged(cause error) error {
+	return r.store.wrap(fmt.Errorf("run %s is damaged at commit %d: %w", r.ID, r.commits, cause))
 }
 
 func (r *Run) readCommit(rows *sql.Rows, apply func(machine.Event) error) error {
@@ -79,7 +109,7 @@ func (r *Run) readCommit(rows *sql.Rows, apply func(machine.Event) error) error 
 		return err
 	}
 	if id != r.seq<<32|r.commits {
-		return errors.New("it is missing")
+		return errMissing
 	}
 	var events []machine.Event
 	if err := json.Unmarshal(encoded, &events); err != nil {

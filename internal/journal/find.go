@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"database/sql/driver"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -80,9 +81,14 @@ func (r *Run) Refresh() error {
 	return err
 }
 
-// A jsonColumn scans JSON into a struct.
-type jsonColumn struct{ into any }
+// A jsonColumn stores a struct as JSON, or scans JSON into one.
+type jsonColumn struct{ data any }
+
+func (c jsonColumn) Value() (driver.Value, error) {
+	encoded, err := json.Marshal(c.data)
+	return string(encoded), err
+}
 
 func (c jsonColumn) Scan(column any) error {
-	return json.Unmarshal(fmt.Appendf(nil, "%s", column), c.into)
+	return json.Unmarshal(fmt.Appendf(nil, "%s", column), c.data)
 }

@@ -1,17 +1,12 @@
 package journal
 
 import (
-	"encoding/json"
-
 	"github.com/fleet/fleet/engine/machine"
 )
 
 // Request asks whoever owns the run, now or next, to apply an event.
 func (r *Run) Request(e machine.Event) error {
-	encoded, err := json.Marshal(e)
-	if err == nil {
-		_, err = r.store.db.Exec("INSERT INTO requests (run, event) VALUES (?, ?)", r.seq, encoded)
-	}
+	_, err := r.store.db.Exec("INSERT INTO requests (run, event) VALUES (?, ?)", r.seq, jsonColumn{e})
 	return r.store.wrap(err)
 }
 

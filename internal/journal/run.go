@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"context"
 	"crypto/rand"
 	"database/sql"
 	"encoding/hex"
@@ -83,16 +82,15 @@ func (r *Run) Own() error {
 		return err
 	}
 	// Whoever asks whether the run is live holds the lock for an instant.
-	ctx, cancel := context.WithTimeout(context.Background(), 150*time.Millisecond)
-	defer cancel()
 	lock := flock.New(r.lockFile())
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return ErrOwned
-	} else if err != nil {
-		return err
+	for range 30 {
+		if got, err := lock.TryLock(); got || err != nil {
+			r.lock = lock
+			return err
+		}
+		time.Sleep(5 * time.Millisecond)
 	}
-	r.lock = lock
-	return nil
+	return ErrOwned
 }
 
 // Live reports whether a process owns the run.
@@ -120,17 +118,17 @@ func (r *Run) Close() {
 // Record sets the status and the summary that listings show.
 func (r *Run) Record(status machine.Status, summary Summary) error {
 	r.Status, r.Summary = status, summary
-	encoded, err := json.Marshal(summary)
-	if err == nil {
-		_, err = r.store.db.Exec("UPDATE runs SET status = ?, summary = ? WHERE seq = ?", string(status), string(encoded), r.seq)
-	}
+	_, err := r.store.db.Exec("UPDATE runs SET status = ?, summary = ? WHERE seq = ?", string(status), jsonColumn{summary}, r.seq)
 	return r.store.wrap(err)
 }
 
 // Files returns the definitions as they were when the run began.
 func (r *Run) Files() (files []*definitions.File, err error) {
 	var encoded []byte
-	if err = r.store.db.QueryRow("SELECT files FROM definitions WHERE hash = ?", r.Definitions).Scan(&encoded); err == nil {
+	err = r.store.db.QueryRow("SELECT files FROM definitions WHERE hash = ?", r.Definitions).Scan(&encoded)
+	if errors.Is(err, sql.ErrNoRows) || err == nil && hash(encoded) != r.Definitions {
+		err = errors.New("they are damaged")
+	} else if err == nil {
 		err = json.Unmarshal(encoded, &files)
 	}
 	return files, r.store.wrap(err)

@@ -30,6 +30,9 @@ CREATE TABLE definitions (hash TEXT PRIMARY KEY, files BLOB NOT NULL);
 CREATE TABLE requests (id INTEGER PRIMARY KEY AUTOINCREMENT, run INTEGER NOT NULL, event BLOB NOT NULL);
 `}
 
+// ignored keeps runs out of commits and snapshots when fleet's home lies in a checkout.
+const ignored = "/.gitignore\n/fleet.db*\n/runs/\n/checkouts/\n"
+
 // A Store is the database. Any number of processes may have it open.
 type Store struct {
 	home, path string
@@ -68,9 +71,8 @@ func (s *Store) migrate() error {
 	defer lock.Close()
 	// SQLite gives its other files the database's mode. Closing a descriptor of
 	// a database that is open would drop its locks, so only a new one is touched.
-	if f, err := os.OpenFile(s.path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		_ = f.Close()
-	}
+	createOnce(s.path, "")
+	createOnce(filepath.Join(s.home, ".gitignore"), ignored)
 	var version int
 	if err := s.db.QueryRow("PRAGMA user_version").Scan(&version); err != nil || version == len(migrations) {
 		return err
@@ -90,6 +92,14 @@ func (s *Store) migrate() error {
 		_, err := tx.Exec(fmt.Sprint("PRAGMA user_version=", len(migrations)))
 		return err
 	})
+}
+
+// createOnce leaves a file that exists alone.
+func createOnce(path, text string) {
+	if f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_, _ = f.WriteString(text)
+		_ = f.Close()
+	}
 }
 
 func (s *Store) transact(work func(*sql.Tx) error) error {
