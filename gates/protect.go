@@ -20,6 +20,7 @@ type Protector struct {
 
 	mu     sync.Mutex
 	inside int
+	saved  string // the command that reapplies all that has been put back since "before"
 }
 
 // Around runs an agent, then puts back what it had no leave to change.
@@ -28,14 +29,18 @@ func (p *Protector) Around(ctx context.Context, t *engine.Task, agent func() eng
 		return agent()
 	}
 	ctx = context.WithoutCancel(ctx) // a cancelled agent's changes are put back too
-	if err := p.enter(ctx); err != nil {
+	earlier, err := p.enter(ctx)
+	if err != nil {
 		return engine.Outcome{Failure: machine.Fault("cannot record the protected files: " + err.Error())}
 	}
 	outcome := agent()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.inside--
-	return p.restore(ctx, t, outcome)
+	if outcome = p.restore(ctx, t, outcome); outcome.Reapply == earlier {
+		outcome.Reverted, outcome.Reapply = nil, "" // all of it was put back before this agent began
+	}
+	return outcome
 }
 
 // Recover does what Around had no chance to, because its process died.
@@ -46,21 +51,21 @@ func (p *Protector) Recover(ctx context.Context, t *engine.Task, outcome engine.
 	return p.restore(ctx, t, outcome)
 }
 
-func (p *Protector) enter(ctx context.Context) (err error) {
+func (p *Protector) enter(ctx context.Context) (saved string, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.inside == 0 {
-		err = p.Workspace.Guard(ctx)
+		p.saved, err = "", p.Workspace.Guard(ctx)
 	}
 	if err == nil {
 		p.inside++
 	}
-	return err
+	return p.saved, err
 }
 
 func (p *Protector) restore(ctx context.Context, t *engine.Task, outcome engine.Outcome) engine.Outcome {
 	revert, err := p.Workspace.Restore(ctx, workspace.Rules{Protect: p.Globs, MayEdit: t.Inputs.MayEdit, MayAdd: t.Inputs.MayAdd})
-	if p.inside == 0 {
+	if p.saved = revert.Command; p.inside == 0 {
 		err = errors.Join(err, p.Workspace.Release())
 	}
 	if outcome.Reverted, outcome.Reapply = revert.Paths, revert.Command; err != nil {

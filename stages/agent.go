@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/fleet/fleet/engine"
@@ -61,6 +62,7 @@ func (x *Executor) agent(ctx context.Context, t *engine.Task, log io.Writer, pro
 		Profile: role.Profile, Dir: x.Dir, StateDir: filepath.Join(x.StateDir, "agents"), Log: log,
 		Env: x.environment(t, "FLEET_ROLE="+role.Name, "FLEET_AGENT_TYPE="+role.AgentType), Tag: x.tag(t),
 	}
+	req.Env = slices.DeleteFunc(req.Env, func(entry string) bool { return strings.HasPrefix(entry, secretPrefix) })
 	if want != nil {
 		req.Schema = want.JSON()
 	}
@@ -98,7 +100,10 @@ func converse(ctx context.Context, agent provider.Provider, req provider.Request
 }
 
 func classify(outcome engine.Outcome, reply provider.Reply, err error) engine.Outcome {
-	outcome.Failure, outcome.Text = failed(machine.ReasonError, "%v", err), cmp.Or(reply.Text, err.Error())
+	outcome.Failure, outcome.Text = failed(machine.ReasonError, "%v", err), reply.Text
+	if reply.Text == "" && !errors.Is(err, context.Canceled) {
+		outcome.Text = err.Error()
+	}
 	if known, ok := errors.AsType[*provider.Error](err); ok {
 		switch known.Class {
 		case provider.Exit:

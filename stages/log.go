@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/internal/redact"
 )
 
 // LogPath returns where a step's log is kept in its run's folder. A step that
@@ -17,16 +18,15 @@ func LogPath(stateDir string, at machine.Address) string {
 	return filepath.Join(stateDir, "logs", strings.ReplaceAll(at.String(), ":", "=")+".log")
 }
 
-// A stepLog takes all that a step prints, as a sign of life and for its
-// redacted log file. A log that cannot be written does not fail the step.
+// A stepLog takes all that a step prints, as a sign of life and for its log
+// file. A log that cannot be written does not fail the step.
 type stepLog struct {
 	x    *Executor
 	task *engine.Task
 
-	mu       sync.Mutex
-	file     *os.File
-	redacted io.WriteCloser
-	closed   bool
+	mu     sync.Mutex
+	chain  []io.WriteCloser // each writes to the next; made on the first write
+	closed bool
 }
 
 func (x *Executor) openLog(t *engine.Task) *stepLog { return &stepLog{x: x, task: t} }
@@ -37,27 +37,30 @@ func (l *stepLog) Write(p []byte) (int, error) {
 	if l.closed {
 		return len(p), nil
 	}
-	if l.task.Alive(); len(p) > 0 && l.redacted == nil {
+	if l.task.Alive(); len(p) == 0 {
+		return 0, nil
+	}
+	if l.chain == nil {
 		l.create()
 	}
-	if l.redacted != nil {
-		_, _ = l.redacted.Write(p)
-	}
+	_, _ = l.chain[0].Write(p)
 	return len(p), nil
 }
 
+// create removes escape sequences before it looks for secrets, which one may split.
 func (l *stepLog) create() {
 	path := LogPath(l.x.StateDir, l.task.At)
 	_ = os.MkdirAll(filepath.Dir(path), 0o700)
-	l.file, _ = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600) // writing to a nil file only fails
-	l.redacted = l.x.Redactor.With(l.task.Inputs.Env).Writer(l.file)
+	file, _ := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600) // writing to a nil file only fails
+	redacted := l.x.Redactor.With(l.task.Inputs.Env).Writer(file)
+	l.chain = []io.WriteCloser{redact.PrintableWriter(redacted), redacted, file}
 }
 
 func (l *stepLog) Close() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.closed = true; l.redacted != nil {
-		_ = l.redacted.Close()
-		_ = l.file.Close()
+	l.closed = true
+	for _, w := range l.chain {
+		_ = w.Close()
 	}
 }

@@ -20,7 +20,11 @@ import (
 	"github.com/fleet/fleet/internal/proc"
 )
 
-const firstBackoff = 250 * time.Millisecond
+const (
+	firstBackoff = 250 * time.Millisecond
+	// secretPrefix starts the name of each signing secret. No agent is given one.
+	secretPrefix = "AGENTS_FLEET_WEBHOOK_SECRET_"
+)
 
 // webhook makes one attempt at a delivery; the machine makes the retries.
 func (x *Executor) webhook(ctx context.Context, t *engine.Task, log io.Writer) engine.Outcome {
@@ -68,7 +72,7 @@ func cause(err error) error {
 }
 
 func secretVariable(name string) string {
-	return "AGENTS_FLEET_WEBHOOK_SECRET_" + strings.Map(func(r rune) rune {
+	return secretPrefix + strings.Map(func(r rune) rune {
 		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
 			return unicode.ToUpper(r)
 		}

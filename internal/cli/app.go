@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -44,15 +43,6 @@ func (a *app) open(flags []config.Flag) error {
 		a.host = runs.NewHost(c, dir, os.Environ())
 	}
 	return err
-}
-
-func (a *app) wantsJSON() bool { return a.host.Config.JSON }
-
-func (a *app) printJSON(v any) error {
-	encoder := json.NewEncoder(a.stdout)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(v)
 }
 
 // printf writes a line of the result, and notef one of progress. Neither lets

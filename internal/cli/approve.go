@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"errors"
 	"slices"
 	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
@@ -11,13 +14,25 @@ import (
 
 type answerArgs struct {
 	runArg  `embed:""`
-	Stage   string `help:"Which stage, if more than one is waiting."`
-	Comment string `help:"A comment, which the workflow can read."`
+	Stage   string   `help:"Which stage, if more than one is waiting."`
+	Comment freeText `help:"A comment, which the workflow can read."`
+}
+
+// A freeText is a flag's value that may start with a hyphen, as a list item does.
+type freeText string
+
+func (t *freeText) Decode(ctx *kong.DecodeContext) error {
+	token := ctx.Scan.Pop()
+	if token.IsEOL() {
+		return errors.New("it needs a value")
+	}
+	*t = freeText(token.String())
+	return nil
 }
 
 type approveCmd struct {
 	answerArgs `embed:""`
-	Choice     string `help:"One of the question's choices."`
+	Choice     freeText `help:"One of the question's choices."`
 }
 
 type rejectCmd struct {
@@ -25,11 +40,11 @@ type rejectCmd struct {
 }
 
 func (c *approveCmd) Run(a *app) error {
-	return c.answer(a, func(w engine.Wait) (machine.Event, error) { return w.Approve(c.Choice, c.Comment) })
+	return c.answer(a, func(w engine.Wait) (machine.Event, error) { return w.Approve(string(c.Choice), string(c.Comment)) })
 }
 
 func (c *rejectCmd) Run(a *app) error {
-	return c.answer(a, func(w engine.Wait) (machine.Event, error) { return w.Reject(c.Comment), nil })
+	return c.answer(a, func(w engine.Wait) (machine.Event, error) { return w.Reject(string(c.Comment)), nil })
 }
 
 func (c *answerArgs) answer(a *app, decide func(engine.Wait) (machine.Event, error)) error {

@@ -116,14 +116,14 @@ func nextStep(r *runs.Report, w runs.WaitReport) string {
 	if !w.For.ForPerson() {
 		return "then: fleet resume " + r.Run
 	}
-	which, choice := r.Run, ""
+	which, choices, choice := r.Run, "", ""
 	if len(r.Waiting) > 1 {
 		which += " --stage '" + w.Stage + "'"
 	}
 	if len(w.Choices) > 0 {
-		choice = " --choice " + strings.Join(w.Choices, "|")
+		choices, choice = "choices: "+strings.Join(w.Choices, ", ")+"\n  ", " --choice CHOICE"
 	}
-	return fmt.Sprintf("fleet approve %s%s, or fleet reject %[1]s", which, choice)
+	return choices + fmt.Sprintf("fleet approve %s%s, or fleet reject %[1]s", which, choice)
 }
 
 // printOutputs prints the one named report as text, and the others by name.

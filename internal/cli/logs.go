@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"time"
@@ -91,7 +90,7 @@ func (l *jsonLogs) write(piece runs.LogPiece) error {
 		fmt.Fprint(l.out, "[")
 	}
 	l.started = true
-	return json.NewEncoder(l.out).Encode(piece)
+	return writeJSON(l.out, piece, "")
 }
 
 func (l *jsonLogs) finish() (err error) {

@@ -3,6 +3,8 @@ package cli
 import (
 	"slices"
 
+	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/runs"
 )
@@ -14,11 +16,7 @@ type runCmd struct {
 }
 
 func (a *app) runWorkflow(target string, words []string) error {
-	// Trust flags among the params decide which workflow this is. Until it is
-	// found, any other flag there could be a param of the same name.
-	late, _, _ := config.SplitFlags(words)
-	late = slices.DeleteFunc(late, func(f config.Flag) bool { return !f.Setting.Selects })
-	if err := a.open(slices.Concat(a.flags, late)); err != nil {
+	if err := a.openFor(target, words); err != nil {
 		return err
 	}
 	p, err := a.host.Compile(a.host.Catalog, target)
@@ -34,10 +32,8 @@ func (a *app) runWorkflow(target string, words []string) error {
 		return errHelped
 	}
 	a.flags = append(a.flags, line.flags...)
-	if len(line.flags) > len(late) {
-		if a.host.Config, _, err = config.Load(a.flags, a.host.Getenv); err != nil {
-			return runs.Usage(err)
-		}
+	if a.host.Config, _, err = config.Load(a.flags, a.host.Getenv); err != nil {
+		return runs.Usage(err)
 	}
 	r, err := a.host.New(p, line.params, a.flags)
 	if err != nil {
@@ -51,4 +47,26 @@ func (a *app) runWorkflow(target string, words []string) error {
 		w.Note("run " + r.ID + " of " + r.Workflow)
 		return r.Drive(a.ctx, a.host.Config, w)
 	})
+}
+
+// openFor opens the host with the flags among a workflow's params that decide
+// which workflow it is. One that has the name of a param is that param.
+func (a *app) openFor(target string, words []string) error {
+	if err := a.open(a.flags); err != nil {
+		return err
+	}
+	isParam := func(name string) bool {
+		w, _ := a.host.Workflow(a.host.Catalog, target) // it may take the flags to find one
+		return w != nil && slices.ContainsFunc(w.Params, func(p *definitions.Param) bool { return p.Key() == plan.Key(name) })
+	}
+	flags := slices.Clone(a.flags)
+	for ; len(words) > 0 && words[0] != "--"; words = words[1:] {
+		if f, _, _ := config.CutFlag(words); f != nil && f.Setting.Selects && !isParam(f.Setting.Flag) {
+			flags = append(flags, *f)
+		}
+	}
+	if len(flags) == len(a.flags) {
+		return nil
+	}
+	return a.open(flags)
 }

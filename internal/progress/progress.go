@@ -160,8 +160,8 @@ func (d *Display) Note(text string) { d.line(plain, text) }
 func (d *Display) line(c color, text string) { d.write(d.stamp(c, text)) }
 
 func (d *Display) stamp(c color, text string) string {
-	elapsed := time.Since(d.opened).Seconds()
-	return d.paint(dim, fmt.Sprintf("%3d:%04.1f", int(elapsed)/60, elapsed-float64(int(elapsed)/60*60))) + "  " + d.paint(c, d.safe(text))
+	tenths := time.Since(d.opened).Milliseconds() / 100
+	return d.paint(dim, fmt.Sprintf("%3d:%02d.%d", tenths/600, tenths/10%60, tenths%10)) + "  " + d.paint(c, d.safe(text))
 }
 
 func (d *Display) safe(text string) string { return d.hide.String(redact.Printable(text)) }

@@ -1,22 +1,15 @@
 package runs
 
 import (
-	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"slices"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
-	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/config"
-	"github.com/fleet/fleet/internal/durable"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/proc"
 	"github.com/fleet/fleet/internal/provider"
@@ -35,34 +28,39 @@ type Watcher interface {
 // Drive carries a run that this process owns on, until it ends, waits, or ctx
 // ends. Nothing of the run is left running afterwards.
 func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
-	unlock, err := r.lockCheckout(ctx, w)
+	env, unlock, err := r.lockCheckout(ctx, w)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	return r.drive(ctx, c, w)
+	return r.drive(ctx, c, w, env, r.Machine.Plan.Protect)
 }
 
-func (r *Run) drive(ctx context.Context, c *config.Config, w Watcher) (err error) {
-	p, tree := r.Machine.Plan, workspace.New(r.Workspace, r.Dir(), r.ID)
+func (r *Run) drive(ctx context.Context, c *config.Config, w Watcher, env, protect []string) (err error) {
+	tree := workspace.New(r.Workspace, r.Dir(), r.ID)
 	switch {
 	case r.Machine.Root() != nil:
 		if left := proc.Sweep(r.ID); left > 0 {
-			w.Note(fmt.Sprintf("ended %d leftover processes", left))
+			w.Note(fmt.Sprint("leftover processes ended: ", left))
 		}
 		err = r.Record(machine.Running, journal.Summary{Usage: r.Machine.Usage})
-	case p.ReadsDiff:
+	case r.Machine.Plan.ReadsDiff:
 		r.Tree, err = tree.Snapshot(ctx, "start")
 	}
 	if err != nil {
 		return err
 	}
-	r.Machine.Notify = w.Change
+	r.Machine.Notify = func(change machine.Change) {
+		if w.Change(change); change.Stage.Def.Artifact != nil {
+			_ = r.saveArtifacts() // tried again, and reported, when the run stops
+		}
+	}
+	defer func() { r.Machine.Notify = nil }()
 	status, err := engine.Drive(ctx, engine.Params{
 		Machine: r.Machine, With: r.with, Journal: r.Run, MaxWorkers: c.MaxWorkers, Observe: w.Event,
 		Executor: stages.New(stages.Params{
-			Run: r.ID, Dir: r.Workspace, StateDir: r.Dir(), Workspace: tree, Branch: r.Branch, Base: r.Base, Tree: r.Tree, Protect: p.Protect,
-			Env: r.host.Env, Redactor: r.Redactor(), Model: c.Model, Effort: c.Effort,
+			Run: r.ID, Dir: r.Workspace, StateDir: r.Dir(), Workspace: tree, Branch: r.Branch, Base: r.Base, Tree: r.Tree, Protect: protect,
+			Env: slices.Concat(r.host.Env, env), Redactor: r.Redactor(), Model: c.Model, Effort: c.Effort,
 			Provider: func(name string) (provider.Provider, error) { return findProvider(c, name) },
 		}),
 	})
@@ -78,25 +76,6 @@ func (r *Run) stop(status machine.Status, at time.Time) error {
 	return errors.Join(r.saveArtifacts(), r.Record(status, journal.Summary{Reason: r.reason(status), Usage: r.Machine.Usage, Stopped: at}))
 }
 
-// lockCheckout waits for other runs whose agents can change the same files.
-func (r *Run) lockCheckout(ctx context.Context, w Watcher) (unlock func(), err error) {
-	if p := r.Machine.Plan; !p.Root.Writes && len(p.Protect) == 0 {
-		return func() {}, nil
-	}
-	root := cmp.Or(workspace.Find(r.Workspace).Root, r.Workspace)
-	path := filepath.Join(r.host.Config.Home, "checkouts", fmt.Sprintf("%.12x.lock", sha256.Sum256([]byte(root))))
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	lock := flock.New(path)
-	got, err := lock.TryLock()
-	if err == nil && !got {
-		w.Note("waiting for another run to finish with " + root)
-		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
-	}
-	return func() { _ = lock.Close() }, err
-}
-
 // reason says why a run with this status failed or waits.
 func (r *Run) reason(status machine.Status) string {
 	switch status {
@@ -110,20 +89,4 @@ func (r *Run) reason(status machine.Status) string {
 		}
 	}
 	return ""
-}
-
-func (r *Run) artifactPath(name string) string { return filepath.Join(r.Dir(), "artifacts", name) }
-
-// saveArtifacts writes out the artifacts, which the journal already holds.
-func (r *Run) saveArtifacts() error {
-	for name, v := range r.Machine.Artifacts {
-		text, err := r.Decode(v)
-		if err == nil {
-			err = durable.WriteFile(r.artifactPath(name), []byte(r.Redactor().String(value.Text(text))))
-		}
-		if err != nil {
-			return fmt.Errorf("artifact %s: %w", name, err)
-		}
-	}
-	return nil
 }

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/fleet/fleet/engine/machine"
-	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/suggest"
 	"github.com/fleet/fleet/stages"
 )
@@ -41,21 +40,14 @@ func (r *Run) Logs(only string) (*Logs, error) {
 	if end := strings.IndexAny(name, "@[#."); end >= 0 {
 		name = name[:end]
 	}
-	if names := stageNames(r.Machine.Plan.Root, map[*plan.Workflow]bool{}); only != "" && !slices.Contains(names, name) {
+	var names []string
+	for _, s := range everyStage(r.Machine.Plan) {
+		names = append(names, s.Name)
+	}
+	if only != "" && !slices.Contains(names, name) {
 		return nil, Usage(fmt.Errorf("run %s has no stage %q%s", r.ID, name, suggest.Hint(name, names)))
 	}
 	return &Logs{run: r, only: only, offsets: map[machine.Address]int64{}, buffer: make([]byte, maxPiece)}, nil
-}
-
-func stageNames(w *plan.Workflow, seen map[*plan.Workflow]bool) (names []string) {
-	seen[w] = true
-	for _, s := range w.Stages {
-		names = append(names, s.Name)
-		if callee := s.Steps[0].Callee; callee != nil && !seen[callee] {
-			names = append(names, stageNames(callee, seen)...)
-		}
-	}
-	return names
 }
 
 // Next passes on all that has been logged since it was last called.

@@ -20,8 +20,9 @@ type Run struct {
 	*journal.Run
 	Machine *machine.Machine
 
-	host *Host
-	with map[string]any // the params of a run that has not begun
+	host  *Host
+	with  map[string]any         // the params of a run that has not begun
+	saved map[string]value.Value // the artifacts that this process has written out
 }
 
 // New prepares a run of a plan, owned by this process. Drive begins it.
@@ -94,11 +95,12 @@ func frozenPlan(stored *journal.Run) (*plan.Plan, error) {
 			return nil, err
 		}
 	}
-	def, err := catalog.Workflow(stored.Workflow)
+	// By its path: a file named on the command line may call another workflow of its name.
+	def, err := catalog.Load(files[0].Path)
 	if err != nil {
 		return nil, err
 	}
-	return plan.Compile(def, p)
+	return plan.Compile(def.(*definitions.Workflow), p)
 }
 
 // CatchUp applies the events committed since it was last called. Observe, if

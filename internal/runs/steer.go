@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"reflect"
 	"slices"
 	"time"
 
@@ -13,7 +13,6 @@ import (
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/proc"
-	"github.com/fleet/fleet/internal/workspace"
 )
 
 // Resume takes a stopped run over and carries it on. Flags are laid over those that it began with.
@@ -32,43 +31,57 @@ func (r *Run) Answer(ctx context.Context, answer machine.Event, flags []config.F
 	if err := r.checkBranch(); err != nil {
 		return err
 	}
-	taken := func() (bool, error) {
-		waiting, err := r.Requested()
-		return !waiting, err
-	}
-	return r.request(ctx, answer, taken, func() error { return r.carryOn(ctx, flags, w) })
+	return r.request(ctx, answer, func() error { return r.carryOn(ctx, flags, w) })
 }
 
 // Cancel ends a run for good, and returns when all of its processes are gone.
 func (r *Run) Cancel(ctx context.Context, w Watcher) error {
-	ended := func() (bool, error) { return false, nil } // its owner lets go when it has
-	return r.request(ctx, machine.Event{Kind: machine.Cancel}, ended, func() error {
-		if err := r.CatchUp(nil); err != nil || r.Ended() {
-			return errors.Join(err, r.Refresh())
+	return r.request(ctx, machine.Event{Kind: machine.Cancel}, func() error {
+		if r.Ended() {
+			return r.tidy()
 		}
-		// An owner that died as it cancelled has taken the request with it.
-		if err := r.Request(machine.Event{Kind: machine.Cancel}); err != nil {
-			return err
+		protect := r.Machine.Plan.Protect
+		if r.checkBranch() != nil {
+			protect = nil // the files there are no longer those that the run began with
 		}
-		return r.drive(ctx, r.host.Config, w)
+		return r.drive(ctx, r.host.Config, w, nil, protect)
 	})
 }
 
-// request leaves an event for the run's owner and waits until done. Whenever
-// there is no owner, this process becomes it and calls instead.
-func (r *Run) request(ctx context.Context, e machine.Event, done func() (bool, error), instead func() error) error {
+// request leaves an event for the run's owner. It returns once an answer is in
+// the journal; whenever there is no owner, this process becomes it and calls drive.
+func (r *Run) request(ctx context.Context, e machine.Event, drive func() error) error {
 	if err := r.Request(e); err != nil {
 		return err
 	}
+	var heard *machine.Event // what ended the hold
+	listen := func(seen machine.Event) {
+		if heard == nil && e.Kind != machine.Cancel && seen.Address == e.Address {
+			heard = &seen
+		}
+	}
 	for ctx.Err() == nil {
-		if err := r.Own(); err == nil {
+		err := r.Own()
+		owned := err == nil
+		if owned {
 			defer r.Close()
-			return instead()
 		} else if !errors.Is(err, journal.ErrOwned) {
 			return err
 		}
-		if ok, err := done(); ok || err != nil {
-			return errors.Join(err, r.CatchUp(nil), r.Refresh())
+		switch err := r.CatchUp(listen); {
+		case err != nil:
+			return err
+		case heard != nil && !reflect.DeepEqual(heard.Result, e.Result):
+			return Usage(fmt.Errorf("%s of run %s was answered otherwise in the meantime", e.Address, r.ID))
+		case owned && heard != nil, owned && r.Ended():
+			return drive()
+		case owned: // an owner that died may have taken the request with it; a repeat is dropped
+			if err := r.Request(e); err != nil {
+				return err
+			}
+			return drive()
+		case heard != nil:
+			return r.Refresh()
 		}
 	}
 	return ctx.Err()
@@ -79,9 +92,7 @@ func (r *Run) carryOn(ctx context.Context, flags []config.Flag, w Watcher) error
 		return err
 	}
 	if r.Ended() {
-		// Its process may have died between the last event and the listing.
-		proc.Sweep(r.ID)
-		return r.stop(r.Machine.Status, cmp.Or(r.Stopped, time.Now()))
+		return r.tidy()
 	}
 	if err := r.checkBranch(); err != nil {
 		return err
@@ -97,20 +108,11 @@ func (r *Run) carryOn(ctx context.Context, flags []config.Flag, w Watcher) error
 	return r.Drive(ctx, c, w)
 }
 
-func (r *Run) checkBranch() error {
-	if _, err := os.Stat(r.Workspace); err != nil {
-		return Usage(fmt.Errorf("the workspace of run %s is gone: %w", r.ID, err))
-	}
-	branch, _, err := workspace.Find(r.Workspace).Head()
-	if err != nil || branch == r.Branch {
+// tidy does for an ended run what its process may have died before doing.
+func (r *Run) tidy() error {
+	proc.Sweep(r.ID)
+	if err := r.Refresh(); err != nil {
 		return err
 	}
-	return Usage(fmt.Errorf("run %s began on %s, but %s is now on %s; switch back first", r.ID, describeBranch(r.Branch), r.Workspace, describeBranch(branch)))
-}
-
-func describeBranch(name string) string {
-	if name == "" {
-		return "no branch"
-	}
-	return "branch " + name
+	return r.stop(r.Machine.Status, cmp.Or(r.Stopped, time.Now()))
 }

@@ -1,0 +1,95 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/fleet/fleet/engine/plan"
+	"github.com/fleet/fleet/internal/workspace"
+)
+
+// heldVariable names a checkout and the run that holds it. Runs that its stages
+// start there take turns with one another, since it waits for them.
+const heldVariable = "FLEET_CHECKOUT"
+
+// lockCheckout keeps a run whose agents can write apart from every other in
+// its checkout that has such agents, or gates. It returns what to add to the
+// environment of the run's processes.
+func (r *Run) lockCheckout(ctx context.Context, w Watcher) (env []string, unlock func(), err error) {
+	writes, checks := treeUse(r.Machine.Plan)
+	if !writes && !checks {
+		return nil, func() {}, nil
+	}
+	root := cmp.Or(workspace.Find(r.Workspace).Root, r.Workspace)
+	name := fmt.Sprintf("%.12x", sha256.Sum256([]byte(root)))
+	env = []string{heldVariable + "=" + name + "-" + r.ID}
+	if held := filepath.Base(r.host.Getenv(heldVariable)); strings.HasPrefix(held, name) {
+		name = held
+	}
+	path := filepath.Join(r.host.Config.Home, "checkouts", name+".lock")
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, nil, err
+	}
+	lock := flock.New(path)
+	try, wait := lock.TryRLock, lock.TryRLockContext
+	if writes {
+		try, wait = lock.TryLock, lock.TryLockContext
+	}
+	got, err := try()
+	if err == nil && !got {
+		w.Note("waiting for another run to finish with " + root)
+		_, err = wait(ctx, 100*time.Millisecond)
+	}
+	return env, func() { _ = lock.Close() }, err
+}
+
+// treeUse reports whether a plan has agents that can change the tree, and gates that look at it.
+func treeUse(p *plan.Plan) (writes, checks bool) {
+	checks = len(p.Protect) > 0
+	for _, s := range everyStage(p) {
+		for _, step := range s.Steps {
+			writes = writes || step.Kind == plan.Agent && step.Role.Profile.Writes()
+			checks = checks || step.IsGate() && step.IsProcess()
+		}
+	}
+	return writes, checks
+}
+
+// everyStage returns the stages of a plan's workflow and of all that it calls.
+func everyStage(p *plan.Plan) []*plan.Stage {
+	stages, seen := slices.Clone(p.Root.Stages), map[*plan.Workflow]bool{}
+	for i := 0; i < len(stages); i++ {
+		if callee := stages[i].Steps[0].Callee; callee != nil && !seen[callee] {
+			seen[callee], stages = true, append(stages, callee.Stages...)
+		}
+	}
+	return stages
+}
+
+// checkBranch refuses a workspace that is gone, or is on another branch than the run began on.
+func (r *Run) checkBranch() error {
+	if _, err := os.Stat(r.Workspace); err != nil {
+		return Usage(fmt.Errorf("the workspace of run %s is gone: %w", r.ID, err))
+	}
+	branch, _, err := workspace.Find(r.Workspace).Head()
+	if err != nil || branch == r.Branch {
+		return err
+	}
+	return Usage(fmt.Errorf("run %s began on %s, but %s is now on %s; switch back first", r.ID, describeBranch(r.Branch), r.Workspace, describeBranch(branch)))
+}
+
+func describeBranch(name string) string {
+	if name == "" {
+		return "no branch"
+	}
+	return "branch " + name
+}
