@@ -3,11 +3,14 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	_ "github.com/robfig/cron/v3" // keeps the library that a script copies in the module cache
@@ -28,6 +31,9 @@ var scriptCommands = map[string]scriptCommand{
 	"agent":      positive(1, useAgent),
 	"model":      positive(1, startModel),
 	"copymodule": positive(2, copyModule),
+	"repository": positive(0, commitEverything),
+	"terminal":   positive(3, atTerminal),
+	"webhook":    positive(1, startWebhook),
 }
 
 func positive(leastArgs int, run func(*testscript.TestScript, []string)) scriptCommand {
@@ -40,14 +46,21 @@ func positive(leastArgs int, run func(*testscript.TestScript, []string)) scriptC
 }
 
 func exits(ts *testscript.TestScript, args []string) {
-	err, code := ts.Exec(args[1], args[2:]...), 0
-	if exited, ok := errors.AsType[*exec.ExitError](err); ok {
-		code = exited.ExitCode()
-	} else {
+	checkExit(ts, ts.Exec(args[1], args[2:]...), args[0])
+}
+
+// checkExit counts death by a signal as a shell does.
+func checkExit(ts *testscript.TestScript, err error, want string) {
+	code := 0
+	if exited, ok := errors.AsType[*exec.ExitError](err); !ok {
 		ts.Check(err)
+	} else if status := exited.Sys().(syscall.WaitStatus); status.Signaled() {
+		code = 128 + int(status.Signal())
+	} else {
+		code = status.ExitStatus()
 	}
-	if strconv.Itoa(code) != args[0] {
-		ts.Fatalf("exit code %d, want %s", code, args[0])
+	if strconv.Itoa(code) != want {
+		ts.Fatalf("exit code %d, want %s", code, want)
 	}
 }
 
@@ -71,11 +84,22 @@ func assertJSON(ts *testscript.TestScript, args []string) {
 }
 
 func await(ts *testscript.TestScript, args []string) {
+	ts.Check(awaitText(ts.MkAbs(args[0]), args[1:]))
+}
+
+// waitfor is await as a program, for stages and agents.
+func waitfor() {
+	if err := awaitText(os.Args[1], os.Args[2:]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func awaitText(file string, words []string) error {
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
-		if content, _ := os.ReadFile(ts.MkAbs(args[0])); len(content) > 0 && strings.Contains(string(content), strings.Join(args[1:], " ")) {
-			return
+		if content, _ := os.ReadFile(file); len(content) > 0 && strings.Contains(string(content), strings.Join(words, " ")) {
+			return nil
 		} else if time.Now().After(deadline) {
-			ts.Fatalf("gave up on %s, which holds %q", args[0], content)
+			return fmt.Errorf("gave up on %s, which holds %q", file, content)
 		}
 	}
 }
@@ -98,12 +122,17 @@ func isRunning(pid string) bool {
 }
 
 func useAgent(ts *testscript.TestScript, args []string) {
-	useProvider(ts, "command", "bash", ts.MkAbs(args[0]))
+	useProvider(ts, append(args, "command")[1], "bash", ts.MkAbs(args[0]))
+}
+
+func commitEverything(ts *testscript.TestScript, _ []string) {
+	ts.Check(ts.Exec("sh", "-c", "git init -qb main && git add . && git commit -qm start --allow-empty"))
 }
 
 func useProvider(ts *testscript.TestScript, kind string, command ...string) {
 	config, err := json.Marshal(map[string]any{"provider": kind, "providers": map[string]any{kind: map[string]any{"type": kind, "command": command}}})
 	ts.Check(err)
+	ts.Check(os.MkdirAll(ts.Getenv("FLEET_HOME"), 0o700))
 	ts.Check(os.WriteFile(filepath.Join(ts.Getenv("FLEET_HOME"), "config.json"), config, 0o600))
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"fleet": main})
+	testscript.Main(m, map[string]func(){"fleet": main, "waitfor": waitfor})
 }
 
 // TestScript runs the scripts in each folder of testdata; its README lists what they can use.
