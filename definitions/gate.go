@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
@@ -19,7 +18,7 @@ type Gate struct {
 	Rubric            Text // a judge's instructions
 	Env               []Entry
 	Dir, Timeout      *Value
-	Protect           []Text // valid doublestar globs, relative to the workspace
+	Protect           []Text // globs, read as in .gitignore
 }
 
 // Source returns the file that defines the gate.
@@ -79,24 +78,14 @@ func (r *reader) gate(keys table[Gate], v *Value) (g *Gate, kind string) {
 	return g, kind
 }
 
-// glob reads a pattern of workspace files. It reads "./a" as "a", and "a/" as "a/**".
+// glob reads a pattern of workspace files, whose syntax the plan checks.
 func (r *reader) glob(e Entry) Text {
 	glob := r.text(e)
-	switch pattern := glob.Value; {
-	case strings.Contains(pattern, "{{ "):
+	if strings.Contains(glob.Value, "{{ ") {
 		r.Errorf(glob.Pos, "%q is not a template; write the glob itself", e.Key.Value)
-	case !doublestar.ValidatePattern(pattern):
-		r.Errorf(glob.Pos, "%q is not a valid glob", pattern)
-	case strings.HasPrefix(pattern, "/") || slices.Contains(strings.Split(pattern, "/"), ".."):
-		r.Errorf(glob.Pos, "the glob %q must be relative to the workspace, and stay inside it", pattern)
-	default:
-		if strings.HasSuffix(pattern, "/") {
-			pattern += "**"
-		}
-		glob.Value = strings.TrimPrefix(pattern, "./")
-		return glob
+		return Text{}
 	}
-	return Text{}
+	return glob
 }
 
 func gateUses() form[[]GateUse] {

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/fleet/fleet/internal/durable"
 )
 
 // Trust holds what flags, variables and settings say of the project's files.
@@ -125,26 +127,12 @@ func (c *Catalog) Allow(files []*File) error {
 		}
 		record.Files[c.pinName(e.file)] = e.digest()
 	}
-	if err := writeJSON(c.pinPath(), record); err != nil {
+	text, err := json.MarshalIndent(record, "", "  ")
+	if err == nil {
+		err = durable.WriteFile(c.pinPath(), text)
+	}
+	if err != nil {
 		return fmt.Errorf("recording what is allowed: %w", err)
 	}
 	return nil
-}
-
-// writeJSON replaces a private file in one step.
-func writeJSON(path string, v any) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(temp.Name())
-	encoder := json.NewEncoder(temp)
-	encoder.SetIndent("", "  ")
-	if err := errors.Join(encoder.Encode(v), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), path)
 }

@@ -66,7 +66,7 @@ func TestWorkflow(t *testing.T) {
 
 	judge := baseline.Gates[2].Inline
 	equal(t, "gates", []string{baseline.Gates[0].Name.Value, baseline.Gates[1].With[0].Key.Value, judge.Name, judge.Rubric.Value, judge.Protect[0].Value},
-		[]string{"tests", "fast", "judge", "Be fair", "tests/**"})
+		[]string{"tests", "fast", "judge", "Be fair", "./tests/"})
 	equal(t, "default agent", diagnose.Agents, []Text{{Value: "general-purpose", Pos: diagnose.Name.Pos}})
 	equal(t, "merged keys", []any{diagnose.Timeout.Data(), diagnose.Retries.Data(), diagnose.ContinueSession}, []any{"10m", 1, true})
 	equal(t, "output", diagnose.Output.Data(), any(map[string]any{"cause": "string", "files": "string[]"}))
