@@ -21,6 +21,7 @@ const (
 	Write
 	Shell
 	Spawn
+	MCP // a tool of a server that fleet gave the agent
 )
 
 // A Call is one use of a tool.
@@ -44,6 +45,8 @@ func (p Profile) Decide(workspace string, c Call) error {
 		return p.decideWrite(workspace, c.Path)
 	case Shell:
 		return require(p.CanShell, "this agent may not run commands")
+	case MCP:
+		return nil
 	case Spawn:
 		return require(p.CanMeta, "this agent may not start other agents")
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/fleet/fleet/internal/permission"
 )
@@ -15,6 +16,38 @@ type Provider interface {
 	// Turn sends one prompt and waits for the reply. When ctx ends it stops the
 	// agent and returns ctx's error. The Reply holds what was spent even on error.
 	Turn(ctx context.Context, req Request) (Reply, error)
+	// Traits describes the provider, as it would run in this environment.
+	Traits(env []string) Traits
+}
+
+// Traits are what fleet must know of a provider before it runs one.
+type Traits struct {
+	// Tokens and Cost say whether it reports them, and so whether a budget of them can be enforced.
+	Tokens, Cost bool
+	// Streams says that a working agent shows signs of life, so that silence means a stall.
+	Streams bool
+	// MCP says that it can use Request.Servers.
+	MCP bool
+	// Writable lists the files and folders outside the workspace where it keeps its own state.
+	Writable []string
+}
+
+// An MCPServer is a tool server that an agent may use.
+type MCPServer struct {
+	Name      string
+	Transport string // "stdio", "sse" or "streamable-http"
+	Command   string
+	Args      []string
+	Env       map[string]string
+	URL       string
+	Headers   map[string]string
+}
+
+// Spend is what a turn has used. Priced is false if the provider reports no cost.
+type Spend struct {
+	InputTokens, OutputTokens int
+	CostUSD                   float64
+	Priced                    bool
 }
 
 // A Request is one turn of a conversation.
@@ -24,6 +57,13 @@ type Request struct {
 	Session string // an earlier Reply.Session to go on from, or "" to begin
 	Model   string // "" for the provider's default
 	Effort  string // "" for the provider's default
+	// LongContext asks for the model's largest context window, where it has a choice.
+	LongContext bool
+	// Instructions are the project's notes for agents. A provider reads none by itself.
+	Instructions string
+	Servers      []MCPServer
+	// MaxCostUSD, unless 0, is the most that the turn may cost. Reaching it is a Budget error.
+	MaxCostUSD float64
 	// Schema is the JSON Schema that the reply should meet, or nil. The prompt
 	// already asks for it, and the caller validates the reply.
 	Schema json.RawMessage
@@ -32,11 +72,27 @@ type Request struct {
 	Dir     string             // the workspace
 	Env     []string           // the agent's whole environment
 	Tag     string             // marks the agent's processes; see package proc
+	// Launcher, if any, is a program and arguments to put before the agent's own. It confines it.
+	Launcher []string
 	// StateDir is a private folder, outside the workspace, that lasts as long as the run.
 	StateDir string
 	// Log takes a readable transcript as it happens. Every write, even an empty
 	// one, is a sign of life. It is safe for concurrent use.
 	Log io.Writer
+	// Steer, if not nil, brings more messages from the user while the turn lasts.
+	Steer <-chan string
+	// Listener, if not nil, hears how the turn is going.
+	Listener Listener
+}
+
+// A Listener follows a turn. It is safe for concurrent use.
+type Listener interface {
+	// Tools says how many tool calls are running, each time that changes.
+	Tools(running int)
+	// Spent gives the turn's spend so far, each time the provider learns more.
+	Spent(Spend)
+	// ServerFailed says that an MCP server could not be started. The turn goes on without it.
+	ServerFailed(name, why string)
 }
 
 // A Reply is the outcome of a turn.
@@ -46,10 +102,7 @@ type Reply struct {
 	// changes, so a turn that a crash cut short can be sent again from it.
 	Session string
 
-	// The spend of this turn alone. Priced is false if the provider reports no cost.
-	InputTokens, OutputTokens int
-	CostUSD                   float64
-	Priced                    bool
+	Spend // of this turn alone
 }
 
 // A Class says what kind of failure ended a turn.
@@ -57,9 +110,13 @@ type Class int
 
 // The classes of failure that call for different handling.
 const (
-	Exit  Class = iota + 1 // the agent's program exited with a non-zero code
-	Auth                   // it is not logged in
-	Quota                  // its usage limit is reached
+	Exit      Class = iota + 1 // the agent's program exited with a non-zero code
+	Auth                       // it is not logged in
+	Quota                      // its usage limit is reached
+	RateLimit                  // it is sending requests too fast
+	Transient                  // the service or the network failed in a way that may pass
+	Budget                     // the turn reached Request.MaxCostUSD
+	Unusable                   // the agent's program cannot be started, so trying again is no use
 )
 
 // An Error is a failed turn whose cause is known.
@@ -67,6 +124,8 @@ type Error struct {
 	Class    Class
 	Message  string
 	ExitCode int
+	// RetryAt is when a Quota resets or a RateLimit lifts, if the provider says.
+	RetryAt time.Time
 }
 
 func (e *Error) Error() string { return e.Message }

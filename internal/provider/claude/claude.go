@@ -98,3 +98,7 @@ func (c cli) run(ctx context.Context, req provider.Request, schema []byte) (prov
 	}
 	return reply, nil
 }
+
+func (cli) Traits([]string) provider.Traits {
+	return provider.Traits{Tokens: true, Cost: true, Streams: true}
+}

@@ -92,3 +92,5 @@ func (b *replyBuffer) Write(p []byte) (int, error) {
 	}
 	return len(p), nil
 }
+
+func (program) Traits([]string) provider.Traits { return provider.Traits{} }
