@@ -21,18 +21,20 @@ func TestEveryPrefixReplaysRestoresAndRefusesStrayEvents(t *testing.T) {
 	forRoutingAndWork(t, func(t *testing.T, scenarios *rapid.Generator[*scenario]) {
 		rapid.Check(t, func(t *rapid.T) {
 			s := scenarios.Draw(t, "scenario")
-			p := s.plan(t)
-			if p == nil {
-				return
+			if p := s.plan(t); p != nil {
+				s.audit(s.driver(t, p, rapid.Uint64().Draw(t, "order")))
 			}
-			d := s.driver(t, p, rapid.Uint64().Draw(t, "order"))
-			a := &audit{driver: d, replayed: machine.New(p), restored: machine.New(p)}
-			d.apply = a.apply
-			s.check(d)
-			a.checkOutstanding(nil)
-			a.refuseStray()
 		})
 	})
+}
+
+// audit does what check does, and looks at the machine after each event.
+func (s *scenario) audit(d *driver) {
+	a := &audit{driver: d, replayed: machine.New(d.m.Plan), restored: machine.New(d.m.Plan)}
+	d.apply = a.apply
+	s.check(d)
+	a.checkOutstanding(nil)
+	a.refuseStray()
 }
 
 // An audit stands between a driver and its machine.

@@ -90,7 +90,9 @@ func TestAgreesWithTheModelInAnyOrder(t *testing.T) {
 }
 
 // A fixed sample, larger than rapid's own, is known to reach the rare cases.
+// The first few scenarios of each case are audited at every prefix.
 func TestAgreesWithTheModelInEveryCase(t *testing.T) {
+	const enough = 10
 	reached := map[string]int{}
 	for _, sample := range []struct {
 		rich bool
@@ -98,10 +100,13 @@ func TestAgreesWithTheModelInEveryCase(t *testing.T) {
 	}{{false, 8000}, {true, 1500}} {
 		for seed := range sample.size {
 			s := scenarios(sample.rich).Example(seed)
-			s.checkAloud(t, uint64(seed))
+			check := s.check
 			for what := range s.cases {
-				reached[what]++
+				if reached[what]++; reached[what] <= enough {
+					check = s.audit
+				}
 			}
+			s.aloud(t, uint64(seed), check)
 		}
 	}
 	for _, what := range slices.Sorted(maps.Keys(reached)) {
@@ -119,20 +124,20 @@ func TestAgreesWithTheModelInEveryCase(t *testing.T) {
 		"a retry after exit", "a retry after gate", "workers_required met despite a failure", "more items than may run at once",
 		"a workflow handoff that failed", "a workflow handoff that succeeded", "a webhook handoff that failed",
 	} {
-		if reached[what] < 10 {
+		if reached[what] < enough {
 			t.Errorf("only %d scenarios have %q", reached[what], what)
 		}
 	}
 }
 
-// checkAloud checks a scenario, and prints it if it fails.
-func (s *scenario) checkAloud(t *testing.T, seed uint64) {
+// aloud checks a scenario, and prints it if it fails.
+func (s *scenario) aloud(t *testing.T, seed uint64, check func(*driver)) {
 	defer func() {
 		if t.Failed() {
 			t.Logf("%#v", s)
 		}
 	}()
 	if p := s.plan(t); p != nil {
-		s.check(s.driver(t, p, seed))
+		check(s.driver(t, p, seed))
 	}
 }

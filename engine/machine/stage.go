@@ -44,7 +44,7 @@ func (n node) inherit() (blocked bool) {
 		before := n.frame.node(s)
 		blocked = blocked || before.Blocks
 		for _, red := range before.Red {
-			if !n.frame.Stages[red].Open.OK() && !slices.Contains(n.Red, red) {
+			if !slices.Contains(n.Red, red) {
 				n.Red = append(n.Red, red)
 			}
 		}
