@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"golang.org/x/term"
 
@@ -20,6 +21,7 @@ import (
 type app struct {
 	ctx                   context.Context
 	stdin, stdout, stderr *os.File
+	began                 time.Time
 	flags                 []config.Flag
 	host                  *runs.Host
 }

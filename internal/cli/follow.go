@@ -55,7 +55,7 @@ func (a *app) watch(r *runs.Run, drive func(runs.Watcher) error) error {
 	signal.Notify(broken, syscall.SIGPIPE)
 	defer signal.Stop(broken)
 
-	p := progress.Params{Out: a.stderr}
+	p := progress.Params{Out: a.stderr, Since: a.began}
 	if isTerminal(a.stderr) && os.Getenv("TERM") != "dumb" {
 		p.Color = os.Getenv("NO_COLOR") == ""
 		p.Width = func() int {

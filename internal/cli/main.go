@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -25,7 +26,7 @@ func Main(args []string) int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), interrupts...)
 	defer stop()
-	a := &app{ctx: ctx, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{ctx: ctx, began: time.Now(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	err := a.dispatch(args)
 	if a.host != nil {
 		if closing := a.host.Close(); err == nil {

@@ -3,6 +3,7 @@
 package progress
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -23,15 +24,16 @@ type Params struct {
 	// Width, on a terminal, returns its width. It is nil elsewhere.
 	Width func() int
 	Color bool
+	// Since is when the clock at the start of each line read zero.
+	Since time.Time
 }
 
 // A Display is a runs.Watcher that writes for a person.
 type Display struct {
 	Params
-	run    *runs.Run
-	hide   *redact.Redactor
-	opened time.Time
-	began  map[machine.Address]time.Time // visits in progress
+	run   *runs.Run
+	hide  *redact.Redactor
+	began map[machine.Address]time.Time // visits in progress
 
 	mu      sync.Mutex // guards the rest, and Out
 	running map[machine.Address]time.Time
@@ -43,7 +45,7 @@ type Display struct {
 // New starts a display. Close ends it.
 func New(r *runs.Run, p Params) *Display {
 	d := &Display{
-		Params: p, run: r, hide: r.Redactor(), opened: time.Now(), spent: r.Machine.Usage, stop: make(chan struct{}),
+		Params: p, run: r, hide: r.Redactor(), spent: r.Machine.Usage, stop: make(chan struct{}),
 		began: map[machine.Address]time.Time{}, running: map[machine.Address]time.Time{},
 	}
 	if p.Width != nil {
@@ -79,7 +81,7 @@ func (d *Display) Event(e machine.Event) {
 	case machine.Interrupted:
 		d.line(yellow, name+" was interrupted")
 	case machine.Held:
-		d.line(yellow, strings.TrimSuffix(fmt.Sprintf("%s is waiting (%s): %s", name, e.Hold, e.Result.Message), ": "))
+		d.line(yellow, fmt.Sprintf("%s is waiting (%s): %s", name, e.Hold, cmp.Or(e.Result.Message, "see fleet show "+d.run.ID)))
 	case machine.Finished:
 		retried := !e.Result.OK() && e.Attempt <= place.Stage.Visit.Retries
 		if !step.IsPure() && (len(place.Plan.Steps) > 1 || e.Item > 0) || retried {
@@ -160,7 +162,7 @@ func (d *Display) Note(text string) { d.line(plain, text) }
 func (d *Display) line(c color, text string) { d.write(d.stamp(c, text)) }
 
 func (d *Display) stamp(c color, text string) string {
-	tenths := time.Since(d.opened).Milliseconds() / 100
+	tenths := time.Since(d.Since).Milliseconds() / 100
 	return d.paint(dim, fmt.Sprintf("%3d:%02d.%d", tenths/600, tenths/10%60, tenths%10)) + "  " + d.paint(c, d.safe(text))
 }
 

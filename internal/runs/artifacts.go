@@ -9,6 +9,10 @@ import (
 	"github.com/fleet/fleet/internal/durable"
 )
 
+// maxEagerArtifacts bounds the cost of looking for new ones as each stage
+// settles. Any more are written when the run stops.
+const maxEagerArtifacts = 1000
+
 func (r *Run) artifactPath(name string) string { return filepath.Join(r.Dir(), "artifacts", name) }
 
 // saveArtifacts writes out the artifacts that are new to this process. The journal is their source.

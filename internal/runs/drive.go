@@ -51,7 +51,7 @@ func (r *Run) drive(ctx context.Context, c *config.Config, w Watcher, env, prote
 		return err
 	}
 	r.Machine.Notify = func(change machine.Change) {
-		if w.Change(change); change.Stage.Def.Artifact != nil {
+		if w.Change(change); change.Stage.Def.Artifact != nil && len(r.Machine.Artifacts) <= maxEagerArtifacts {
 			_ = r.saveArtifacts() // tried again, and reported, when the run stops
 		}
 	}
