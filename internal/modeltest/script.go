@@ -3,8 +3,17 @@ package modeltest
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"gopkg.in/yaml.v3"
+)
+
+// The usage that every successful reply reports.
+const (
+	InputTokens  = freshTokens + cacheReadTokens + cacheWriteTokens
+	OutputTokens = 20
+
+	freshTokens, cacheReadTokens, cacheWriteTokens = 70, 20, 10
 )
 
 // A Reply is the model's answer to one request: text, a tool call, both, an
@@ -18,6 +27,7 @@ type Reply struct {
 	RetryAfter int `yaml:"retryAfter"` // seconds, sent with Status
 
 	Hang   bool `yaml:"hang"`   // say nothing until the client goes away
+	Cut    bool `yaml:"cut"`    // end the stream half way
 	Repeat bool `yaml:"repeat"` // answer every later request too
 }
 
@@ -30,4 +40,16 @@ func Parse(script []byte) ([]Reply, error) {
 		return nil, fmt.Errorf("model script: %w", err)
 	}
 	return replies, nil
+}
+
+// Say is a reply in text.
+func Say(text string) Reply { return Reply{Text: text} }
+
+// Call is a tool call, with its input as names and values in turn.
+func Call(tool string, input ...string) Reply {
+	reply := Reply{Tool: tool, Input: map[string]any{}}
+	for pair := range slices.Chunk(input, 2) {
+		reply.Input[pair[0]] = pair[1]
+	}
+	return reply
 }

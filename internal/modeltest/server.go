@@ -1,5 +1,5 @@
 // Package modeltest stands in for the model behind a real agent CLI: a scripted
-// Anthropic Messages server on loopback.
+// server on loopback, which speaks each wire protocol that a file here adds.
 package modeltest
 
 import (
@@ -8,12 +8,21 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"slices"
 	"strconv"
 	"sync"
-	"testing"
 )
+
+// A protocol is one vendor's wire format.
+type protocol struct {
+	// stream writes the nth reply as server-sent events. model is the request body's, if it names one.
+	stream func(w http.ResponseWriter, n int, model string, reply Reply)
+	// refusal returns the JSON body of a reply that has a Status.
+	refusal func(reply Reply) string
+}
+
+// protocols are keyed by http.ServeMux pattern. Each one's file adds it in init.
+var protocols = map[string]protocol{}
 
 // A Server answers each request with the next Reply of its script. Past the
 // end of the script it answers 400, which agents do not retry.
@@ -30,7 +39,9 @@ type Server struct {
 func Start(script ...Reply) *Server {
 	s := &Server{script: slices.Clone(script)}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/messages", s.answer)
+	for pattern, p := range protocols {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { s.answer(p, w, r) })
+	}
 	s.http = httptest.NewServer(mux)
 	s.URL = s.http.URL
 	return s
@@ -49,33 +60,6 @@ func (s *Server) Requests() []string {
 	return slices.Clone(s.requests)
 }
 
-// Env is a whole environment in which Claude Code talks to this server alone.
-// home should be a fresh folder. Only PATH comes from this process.
-func (s *Server) Env(home string) []string {
-	return []string{
-		"PATH=" + os.Getenv("PATH"),
-		"HOME=" + home,
-		"TMPDIR=" + home,
-		"ANTHROPIC_BASE_URL=" + s.URL,
-		"ANTHROPIC_API_KEY=dummy",
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-		"DISABLE_TELEMETRY=1",
-		"DISABLE_ERROR_REPORTING=1",
-		"DISABLE_AUTOUPDATER=1",
-	}
-}
-
-// Claude returns the Claude Code binary that FLEET_TEST_CLAUDE names, or skips
-// the test. It never looks in PATH, where the user's own agent is.
-func Claude(t testing.TB) string {
-	t.Helper()
-	path := os.Getenv("FLEET_TEST_CLAUDE")
-	if path == "" {
-		t.Skip("set FLEET_TEST_CLAUDE to the path of a Claude Code binary to run this test")
-	}
-	return path
-}
-
 // next records a request, and returns its number and its reply.
 func (s *Server) next(body string) (int, Reply) {
 	s.mu.Lock()
@@ -91,37 +75,41 @@ func (s *Server) next(body string) (int, Reply) {
 	return len(s.requests), reply
 }
 
-func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
+func (s *Server) answer(p protocol, w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
 	var request struct{ Model string }
 	if err != nil || json.Unmarshal(body, &request) != nil {
-		refuse(w, Reply{Status: http.StatusBadRequest, Text: "the request is not JSON"})
+		p.refuse(w, Reply{Status: http.StatusBadRequest, Text: "the request is not JSON"})
 		return
 	}
+	w.Header().Set("Content-Type", "text/event-stream")
 	switch n, reply := s.next(string(body)); {
 	case reply.Hang:
 		<-r.Context().Done()
 	case reply.Status != 0:
-		refuse(w, reply)
+		p.refuse(w, reply)
+	case reply.Cut:
+		whole := httptest.NewRecorder()
+		p.stream(whole, n, request.Model, reply)
+		_, _ = w.Write(whole.Body.Next(whole.Body.Len() / 2))
 	default:
-		stream(w, n, request.Model, reply)
+		p.stream(w, n, request.Model, reply)
 	}
 }
 
-func refuse(w http.ResponseWriter, reply Reply) {
-	kind := "api_error"
-	switch reply.Status {
-	case http.StatusBadRequest:
-		kind = "invalid_request_error"
-	case http.StatusUnauthorized:
-		kind = "authentication_error"
-	case http.StatusTooManyRequests:
-		kind = "rate_limit_error"
-	}
+func (p protocol) refuse(w http.ResponseWriter, reply Reply) {
 	if reply.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(reply.RetryAfter))
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(reply.Status)
-	fmt.Fprintf(w, `{"type":"error","error":{"type":%q,"message":%s}}`, kind, encode(reply.Text))
+	fmt.Fprint(w, p.refusal(reply))
+}
+
+func encode(v any) string {
+	data, err := json.Marshal(v)
+	if err != nil {
+		panic(fmt.Sprintf("the model's script is not JSON: %v", err))
+	}
+	return string(data)
 }

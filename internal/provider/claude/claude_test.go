@@ -47,7 +47,7 @@ type rig struct {
 }
 
 func newRig(t *testing.T, agentType string) *rig {
-	r := &rig{T: t, agent: claude.New([]string{modeltest.Claude(t)}), log: new(transcript)}
+	r := &rig{T: t, agent: claude.New([]string{modeltest.Binary(t, "claude")}), log: new(transcript)}
 	t.Parallel()
 	r.Request = provider.Request{Prompt: "go", Dir: t.TempDir(), StateDir: t.TempDir(), Tag: rand.Text(), Log: r.log}
 	r.Profile, _ = permission.For(agentType)

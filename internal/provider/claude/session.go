@@ -48,10 +48,10 @@ func (r *result) spentSince(before session) provider.Reply {
 	if now.input < before.input || now.output < before.output { // the CLI did not restore its totals
 		before = session{}
 	}
-	return provider.Reply{
+	return provider.Reply{Spend: provider.Spend{
 		InputTokens:  now.input - before.input,
 		OutputTokens: now.output - before.output,
 		CostUSD:      max(0, now.costUSD-before.costUSD),
 		Priced:       true,
-	}
+	}}
 }

@@ -1,22 +1,14 @@
 package modeltest
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 )
 
-// The usage that every successful reply reports.
-const (
-	InputTokens  = freshTokens + cacheReadTokens + cacheWriteTokens
-	OutputTokens = 20
+func init() { protocols["POST /v1/messages"] = protocol{streamMessage, messageRefusal} }
 
-	freshTokens, cacheReadTokens, cacheWriteTokens = 70, 20, 10
-)
-
-// stream sends the nth reply as server-sent events.
-func stream(w http.ResponseWriter, n int, model string, reply Reply) {
-	w.Header().Set("Content-Type", "text/event-stream")
+// streamMessage speaks Anthropic's Messages API.
+func streamMessage(w http.ResponseWriter, n int, model string, reply Reply) {
 	event := func(name, fields string, args ...any) {
 		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%q%s}\n\n", name, name, fmt.Sprintf(fields, args...))
 	}
@@ -47,10 +39,15 @@ func stream(w http.ResponseWriter, n int, model string, reply Reply) {
 	event("message_stop", "")
 }
 
-func encode(v any) string {
-	data, err := json.Marshal(v)
-	if err != nil {
-		panic(fmt.Sprintf("the model's script is not JSON: %v", err))
+func messageRefusal(reply Reply) string {
+	kind := "api_error"
+	switch reply.Status {
+	case http.StatusBadRequest:
+		kind = "invalid_request_error"
+	case http.StatusUnauthorized:
+		kind = "authentication_error"
+	case http.StatusTooManyRequests:
+		kind = "rate_limit_error"
 	}
-	return string(data)
+	return fmt.Sprintf(`{"type":"error","error":{"type":%q,"message":%s}}`, kind, encode(reply.Text))
 }
