@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/fleet/fleet/engine"
@@ -58,15 +57,15 @@ func (x *Executor) agent(ctx context.Context, t *engine.Task, log io.Writer, pro
 	}
 	req := provider.Request{
 		System: role.System, Prompt: prompt + SchemaRequest(want), Session: t.Session,
-		Model: cmp.Or(t.Inputs.Model, role.Model, x.Model), Effort: cmp.Or(t.Inputs.Effort, role.Effort, x.Effort),
+		Model: cmp.Or(t.Inputs.Model, role.Model, x.Config.Model), Effort: cmp.Or(t.Inputs.Effort, role.Effort, x.Config.Effort),
 		Profile: role.Profile, Dir: x.Dir, StateDir: filepath.Join(x.StateDir, "agents"), Log: log,
 		Env: x.environment(t, "FLEET_ROLE="+role.Name, "FLEET_AGENT_TYPE="+role.AgentType), Tag: x.tag(t),
 	}
-	req.Env = slices.DeleteFunc(req.Env, func(entry string) bool { return strings.HasPrefix(entry, secretPrefix) })
 	if want != nil {
 		req.Schema = want.JSON()
 	}
-	return x.protector.Around(ctx, t, func() engine.Outcome {
+	return x.confinement.around(ctx, t, req.Env, agent.Traits(req.Env).Writable, func(launcher, env []string) engine.Outcome {
+		req.Launcher, req.Env = launcher, env
 		// What an agent left running could change the tree after it was compared.
 		defer proc.Sweep(req.Tag)
 		return converse(ctx, agent, req, want)

@@ -11,6 +11,7 @@ import (
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/gates"
+	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/provider"
 	"github.com/fleet/fleet/internal/redact"
 	"github.com/fleet/fleet/internal/workspace"
@@ -29,19 +30,19 @@ type Params struct {
 	Env      []string
 	Redactor *redact.Redactor
 	// Provider finds a provider by name; "" is the default.
-	Provider      func(name string) (provider.Provider, error)
-	Model, Effort string // unless the stage or the role says otherwise
+	Provider func(name string) (provider.Provider, error)
+	Config   *config.Config
 }
 
 // An Executor is the engine.Executor of a local run.
 type Executor struct {
 	Params
-	protector gates.Protector
+	confinement *confinement
 }
 
 // New returns an Executor.
 func New(p Params) *Executor {
-	return &Executor{Params: p, protector: gates.Protector{Workspace: p.Workspace, Globs: p.Protect}}
+	return &Executor{Params: p, confinement: newConfinement(p)}
 }
 
 // Execute implements engine.Executor.
@@ -52,7 +53,7 @@ func (x *Executor) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
 	case plan.Run:
 		return x.run(ctx, t, log)
 	case plan.RunGate:
-		return gates.OfCommand(x.command(ctx, t, log, nil))
+		return x.gate(ctx, t, log)
 	case plan.Agent:
 		return x.agent(ctx, t, log, Prompt(t), t.Stage.Schema)
 	case plan.JudgeGate:
@@ -67,10 +68,11 @@ func (x *Executor) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
 
 // Recover implements engine.Executor.
 func (x *Executor) Recover(ctx context.Context, t *engine.Task) engine.Outcome {
-	if t.Step.Role == nil {
-		return engine.Outcome{}
+	var outcome engine.Outcome
+	if t.Step.Role != nil {
+		outcome.Usage = machine.Usage{AgentCalls: 1, CostUnknown: true}
 	}
-	return x.protector.Recover(ctx, t, engine.Outcome{Usage: machine.Usage{AgentCalls: 1, CostUnknown: true}})
+	return x.confinement.recover(ctx, t, outcome)
 }
 
 // Snapshot implements engine.Executor.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/gates"
 	"github.com/fleet/fleet/internal/proc"
 )
 
@@ -37,6 +38,11 @@ func (x *Executor) run(ctx context.Context, t *engine.Task, log io.Writer) engin
 		}
 	}
 	return outcome
+}
+
+// gate does a run gate.
+func (x *Executor) gate(ctx context.Context, t *engine.Task, log io.Writer) engine.Outcome {
+	return gates.OfCommand(x.command(ctx, t, log, nil))
 }
 
 // command runs a step's script. Its text is the tail of all that it printed.

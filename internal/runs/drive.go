@@ -60,7 +60,7 @@ func (r *Run) drive(ctx context.Context, c *config.Config, w Watcher, env, prote
 		Machine: r.Machine, With: r.with, Journal: r.Run, MaxWorkers: c.MaxWorkers, Observe: w.Event,
 		Executor: stages.New(stages.Params{
 			Run: r.ID, Dir: r.Workspace, StateDir: r.Dir(), Workspace: tree, Branch: r.Branch, Base: r.Base, Tree: r.Tree, Protect: protect,
-			Env: slices.Concat(r.host.Env, env), Redactor: r.Redactor(), Model: c.Model, Effort: c.Effort,
+			Env: slices.Concat(r.host.Env, env), Redactor: r.Redactor(), Config: c,
 			Provider: func(name string) (provider.Provider, error) { return findProvider(c, name) },
 		}),
 	})

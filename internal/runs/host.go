@@ -4,10 +4,8 @@ package runs
 
 import (
 	"cmp"
-	"os"
 	"sync"
 
-	"github.com/fleet/fleet/bundled"
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
@@ -35,21 +33,6 @@ func NewHost(c *config.Config, dir string, env []string) *Host {
 	h := &Host{Config: c, Env: env, Dir: dir, Redactor: redact.New(env), checkout: workspace.Find(dir)}
 	h.Catalog = h.CatalogTrusting(c.Trust)
 	return h
-}
-
-// CatalogTrusting returns the host's definitions under other trust than its own.
-func (h *Host) CatalogTrusting(trust definitions.Trust) *definitions.Catalog {
-	userHome, _ := os.UserHomeDir() // without one there are just no definitions there
-	return definitions.Open(definitions.Options{
-		Bundled: bundled.FS, FleetHome: h.Config.Home, UserHome: userHome, Dir: h.Dir,
-		RepoRoot: h.checkout.Root, RepoID: h.checkout.CommonDir, Trust: trust,
-	})
-}
-
-// CatalogForReview returns the definitions as if the project were trusted, for
-// commands that only read them.
-func (h *Host) CatalogForReview() *definitions.Catalog {
-	return h.CatalogTrusting(definitions.Trust{Skills: new(true), Gates: new(true), Commands: new(true)})
 }
 
 // Workspace returns where new runs work: in the project, else at the top of
