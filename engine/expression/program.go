@@ -67,13 +67,15 @@ func (p *Program) Literal() (string, bool) {
 	return p.texts[0], true
 }
 
-// Reads lists the program's uses of the scope, in source order.
+// Reads lists the program's uses of the scope, in source order. The caller
+// must not change them.
 func (p *Program) Reads() []Read {
+	if len(p.terms) == 1 {
+		return p.terms[0].reads
+	}
 	var reads []Read
 	for _, t := range p.terms {
-		for _, read := range t.reads {
-			reads = append(reads, Read{slices.Clone(read.Path), read.Offset})
-		}
+		reads = append(reads, t.reads...)
 	}
 	return reads
 }
@@ -88,11 +90,13 @@ func parseTerm(source string, start int) (*term, []Error) {
 			t.runes = append(t.runes, at)
 		}
 	}
-	tree, err := parseTree(source)
-	if err != nil {
-		return nil, []Error{t.syntaxError(err)}
+	if t.root = parsePath(source); t.root == nil {
+		tree, err := parseTree(source)
+		if err != nil {
+			return nil, []Error{t.syntaxError(err)}
+		}
+		t.root = tree.Node
 	}
-	t.root = tree.Node
 
 	// A walk that knows nothing of the scope finds what holds for every scope.
 	survey := checker{term: t}

@@ -33,6 +33,8 @@ type Params struct {
 	// Parsed holds the problems that parsing found in the definition, so that
 	// Check can leave out the errors that may only follow from them.
 	Parsed definitions.Problems
+	// Cache, if set, spares compilations the work that they have in common.
+	Cache *Cache
 }
 
 type compiler struct {
@@ -47,6 +49,9 @@ type compiler struct {
 
 func newCompiler(p Params) *compiler {
 	p.MaxDepth = cmp.Or(p.MaxDepth, DefaultMaxDepth)
+	if p.Cache == nil {
+		p.Cache = new(Cache)
+	}
 	return &compiler{Params: p, plan: &Plan{}, used: map[*definitions.File]bool{}, compiled: map[*definitions.File]*Workflow{}}
 }
 
@@ -82,7 +87,7 @@ func Check(def definitions.Definition, p Params) definitions.Problems {
 		c.role(def)
 	case *definitions.Gate:
 		c.protect(def)
-		c.gateAlone(def)
+		c.gateAlone(def, len(def.Params) == 0 && p.Parsed.Err() != nil)
 	case *definitions.Crew:
 		c.crew(def)
 	}

@@ -39,7 +39,7 @@ func (c *compiler) gate(use definitions.GateUse, in scope) *Step {
 // does not have by itself.
 func (c *compiler) blameUse(name definitions.Text, def *definitions.Gate, before int) {
 	inUse := slices.Clone(c.problems[before:])
-	c.gateAlone(def)
+	c.gateAlone(def, false)
 	own := c.problems[before+len(inUse):]
 	for i, p := range inUse {
 		if !p.Warning && p.Pos.File == def.File && !slices.ContainsFunc(own, func(q definitions.Problem) bool { return q.Pos == p.Pos }) {
@@ -51,15 +51,26 @@ func (c *compiler) blameUse(name definitions.Text, def *definitions.Gate, before
 }
 
 // gateAlone checks a gate's file, whatever stage may use it.
-func (c *compiler) gateAlone(def *definitions.Gate) {
-	c.gateStep(def, scope{params: paramsType(def.Params, len(def.Params) == 0 && c.Parsed.Err() != nil), detached: true, item: true, own: ownWork})
+func (c *compiler) gateAlone(def *definitions.Gate, paramsLost bool) {
+	c.gateStep(def, scope{params: paramsType(def.Params, paramsLost), detached: true, item: true, own: ownWork})
 }
 
 func (c *compiler) protect(def *definitions.Gate) {
-	for _, glob := range def.Protect {
-		if err := workspace.CheckGlob(glob.Value); err != nil {
-			c.predict(glob.Pos, "%v", err)
+	if len(def.Protect) == 0 {
+		return
+	}
+	faults := remember(c.Cache, def, func() (faults definitions.Problems) {
+		for _, glob := range def.Protect {
+			if err := workspace.CheckGlob(glob.Value); err != nil {
+				faults.Errorf(glob.Pos, "%v", err)
+			}
 		}
+		return faults
+	})
+	for _, p := range faults {
+		c.predict(p.Pos, "%s", p.Message)
+	}
+	for _, glob := range def.Protect {
 		c.plan.Protect = append(c.plan.Protect, glob.Value)
 	}
 }

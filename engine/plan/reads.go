@@ -110,12 +110,12 @@ func (r *reader) checkOrder(read expression.Read, s *Stage) {
 	w, self, field := r.scope.workflow, r.scope.stage, read.Path[2:]
 	switch {
 	case s == self:
-		if len(field) == 0 || !isResult(field[0]) || r.own == ownVisit || r.warning.Message != "" || w.loopHolds(s, s) {
-			break
-		} else if r.own == ownWork && s.Work > 0 {
-			r.warn(read, "this is always nil, as no loop leads back to %q; for the work that the gate checks, write just %s", s.Name, field[0])
-		} else {
-			r.warn(read, "this is always nil, as no loop leads back to %q", s.Name)
+		if len(field) > 0 && isResult(field[0]) && r.own != ownVisit && !w.loopHolds(s, s) {
+			cure := ""
+			if r.own == ownWork && s.Work > 0 {
+				cure = "; for the work that the gate checks, write just " + field[0]
+			}
+			r.warn(read, "this is always nil, as no loop leads back to %q%s", s.Name, cure)
 		}
 	case s.runsBefore(self), s.Index < self.mayFollow:
 	case !self.runsBefore(s):

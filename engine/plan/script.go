@@ -21,15 +21,24 @@ func (c *compiler) script(script definitions.Text, in scope) string {
 	if c.Unchecked || !strings.Contains(script.Value, "{{") {
 		return script.Value
 	}
-	var errs []expression.Error
-	for _, at := range braces().FindAllStringSubmatchIndex(script.Value, -1) {
-		if source := strings.TrimSpace(script.Value[at[2]:at[3]]); in.meansData(source) {
+	type use struct {
+		script definitions.Pos
+		item   bool
+		own    own
+	}
+	errs := remember(c.Cache, use{script.Pos, in.item, in.own}, func() []expression.Error { return in.templatesIn(script.Value) })
+	c.report(script, slices.Clone(errs))
+	return script.Value
+}
+
+func (in scope) templatesIn(script string) (errs []expression.Error) {
+	for _, at := range braces().FindAllStringSubmatchIndex(script, -1) {
+		if source := strings.TrimSpace(script[at[2]:at[3]]); in.meansData(source) {
 			errs = append(errs, expression.Error{Offset: at[0], Message: "run is not a template; pass the value with env: { VALUE: " +
 				strconv.Quote("{{ "+source+" }}") + ` } and read it as "$VALUE"`})
 		}
 	}
-	c.report(script, errs)
-	return script.Value
+	return errs
 }
 
 // meansData tells fleet's data from other programs' templates, such as Go's

@@ -65,7 +65,7 @@ func (c *compiler) text(text definitions.Text, in scope, f *form) *Template {
 	if !strings.Contains(text.Value, "{{") {
 		return c.shape(literal(text.Value), text.Pos, f)
 	}
-	return c.program(expression.ParseTemplate, text, in, f)
+	return c.program(source{text, true}, in, f)
 }
 
 func (c *compiler) condition(text definitions.Text, in scope) *Template {
@@ -76,11 +76,35 @@ func (c *compiler) expression(text definitions.Text, in scope, f *form) *Templat
 	if !given(text) {
 		return nil
 	}
-	return c.program(expression.Parse, text, in, f)
+	return c.program(source{text, false}, in, f)
 }
 
-func (c *compiler) program(parse func(string) (*expression.Program, []expression.Error), text definitions.Text, in scope, f *form) *Template {
-	program, errs := parse(text.Value)
+// A source is the text of an expression or a template.
+type source struct {
+	text       definitions.Text
+	isTemplate bool
+}
+
+func (s source) parse() (*expression.Program, []expression.Error) {
+	if s.isTemplate {
+		return expression.ParseTemplate(s.text.Value)
+	}
+	return expression.Parse(s.text.Value)
+}
+
+func (c *compiler) program(from source, in scope, f *form) *Template {
+	var program *expression.Program
+	var errs []expression.Error
+	if in.shared {
+		program = remember(c.Cache, from, func() *expression.Program {
+			program, _ := from.parse()
+			return program
+		})
+	}
+	if program == nil {
+		program, errs = from.parse()
+	}
+	text := from.text
 	t := &Template{varies: true, constant: text.Value, program: program}
 	if errs == nil {
 		r := reader{compiler: c, scope: in, source: text.Value}

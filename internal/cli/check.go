@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -32,6 +33,8 @@ type problemJSON struct {
 }
 
 func (c *checkCmd) Run(a *app) error {
+	// Parsing makes much garbage. These pages are never touched, and only make a small heap be collected less often.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	catalog := a.host.CatalogForReview()
 	params, err := a.host.PlanParams(catalog)
 	if err != nil {
@@ -41,30 +44,36 @@ func (c *checkCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	params.Cache = new(plan.Cache)
 	crews := crewsByWorkflow(catalog)
 	found := make([]definitions.Problems, len(loaders))
 	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, load := range loaders {
-		group.Go(func() error {
-			def, err := load()
-			problems, ok := errors.AsType[definitions.Problems](err)
-			if err != nil && !ok {
-				return runs.Usage(err)
+	var next atomic.Int64
+	for range runtime.GOMAXPROCS(0) {
+		group.Go(func() (err error) {
+			for i := int(next.Add(1)) - 1; i < len(loaders) && err == nil; i = int(next.Add(1)) - 1 {
+				found[i], err = loaders[i].check(params, crews)
 			}
-			p := params
-			if w, ok := def.(*definitions.Workflow); ok && p.Crew == nil {
-				p.Crew = crews[w.Name]
-			}
-			p.Parsed = problems
-			found[i] = slices.Concat(problems, plan.Check(def, p))
-			return nil
+			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
 	return a.printProblems(len(loaders), distinct(a.host.Dir, slices.Concat(found...)))
+}
+
+func (load loader) check(p plan.Params, crews map[string]*definitions.Crew) (definitions.Problems, error) {
+	def, err := load()
+	parsed, ok := errors.AsType[definitions.Problems](err)
+	if err != nil && !ok {
+		return nil, runs.Usage(err)
+	}
+	if w, ok := def.(*definitions.Workflow); ok && p.Crew == nil {
+		p.Crew = crews[w.Name]
+	}
+	p.Parsed = parsed
+	return slices.Concat(parsed, plan.Check(def, p)), nil
 }
 
 // crewsByWorkflow gives a crew that runs each workflow, whose members that workflow may name.
