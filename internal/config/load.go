@@ -1,61 +1,108 @@
 package config
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 )
+
+// A Tier is a kind of source. A higher one wins.
+type Tier int
+
+// The tiers, weakest first.
+const (
+	Default Tier = iota
+	File
+	Env
+	CLI
+)
+
+func (t Tier) String() string { return [...]string{"default", "config", "env", "cli"}[t] }
+
+// A Source is where a value came from.
+type Source struct {
+	Tier Tier
+	Name string // the key, variable or flag
+}
+
+type loader struct {
+	*Config
+	warnings, faults []error
+}
 
 // Load resolves every setting. A malformed flag is an error. A malformed
 // variable or key is passed over with a warning, unless the setting is Strict.
+// With an error it still returns what it could resolve, if it found fleet's home.
 func Load(flags []Flag, getenv func(string) string) (c *Config, warnings []error, err error) {
-	c = &Config{}
-	if c.Home, err = home(getenv); err != nil {
+	l := loader{Config: &Config{sources: map[any]Source{}}}
+	if l.Home, err = home(getenv); err != nil {
 		return nil, nil, err
 	}
-	path := filepath.Join(c.Home, "config.json")
-	file, err := readFile(path)
-	if err != nil {
-		return nil, nil, err
-	}
+	file, err := readFile(Path(l.Home))
+	l.faults = append(l.faults, err)
 	for i := range Settings {
 		s := &Settings[i]
-		var faults []error
 		if s.Default != "" {
-			faults = append(faults, s.set(c, s.Default))
+			l.took(s, Source{}, s.setText(l.Config, s.Default))
 		}
-		if err := s.setFromFile(c, file); err != nil {
-			faults = append(faults, fmt.Errorf("%s: %s: %w", path, s.Key, err))
-		}
-		if text := getenv(s.Env); text != "" {
-			if err := s.set(c, text); err != nil {
-				faults = append(faults, fmt.Errorf("%s: %w", s.Env, err))
-			}
-		}
-		if fault := errors.Join(faults...); fault != nil && s.Strict {
-			return nil, nil, fault
-		} else if fault != nil {
-			warnings = append(warnings, fault)
-		}
+		l.fromFile(s, file)
+		l.fromEnv(s, s.Env, getenv)
+		l.fromEnv(s, s.OverEnv, getenv)
 	}
 	for _, f := range flags {
-		if err := f.Setting.set(c, f.Value); err != nil {
-			return nil, nil, fmt.Errorf("--%s: %w", f.Setting.Flag, err)
+		l.took(f.Setting, Source{CLI, "--" + f.Setting.Flag}, f.Setting.setText(l.Config, f.Value))
+	}
+	l.Watchdog.Off = l.Watchdog.Off || l.workflowWatchdogOff
+	return l.Config, l.warnings, errors.Join(l.faults...)
+}
+
+func (l *loader) fromFile(s *Setting, file jsonObject) {
+	raw, err := lookup(file, s.Key)
+	if raw != nil {
+		err = s.setJSON(l.Config, raw)
+	} else if err == nil {
+		return
+	}
+	l.took(s, Source{File, s.Key}, err)
+}
+
+func (l *loader) fromEnv(s *Setting, name string, getenv func(string) string) {
+	if name == "" {
+		return
+	}
+	if text := getenv(name); s.digit && text != "" && text != "0" && text != "1" {
+		l.took(s, Source{Env, name}, fmt.Errorf("%s is not 1 or 0", text))
+	} else if text != "" {
+		l.took(s, Source{Env, name}, s.setText(l.Config, text))
+	}
+}
+
+// took records where a setting's value came from, or why it did not.
+func (l *loader) took(s *Setting, from Source, err error) {
+	if err == nil {
+		l.sources[s.field(l.Config)] = from
+		return
+	}
+	each := []error{err}
+	if entries, ok := err.(interface{ Unwrap() []error }); ok { // the other entries were taken
+		each, l.sources[s.field(l.Config)] = entries.Unwrap(), from
+	}
+	for _, err := range each {
+		if err = fmt.Errorf("%s: %w", from.Name, err); from.Tier == File {
+			err = fmt.Errorf("%s: %w", Path(l.Home), err)
+		}
+		if s.Strict || from.Tier == CLI {
+			l.faults = append(l.faults, err)
+		} else {
+			l.warnings = append(l.warnings, err)
 		}
 	}
-	return c, warnings, nil
 }
 
 func home(getenv func(string) string) (string, error) {
-	if dir := cmp.Or(getenv("FLEET_HOME"), getenv("AGENTS_FLEET_HOME")); dir != "" {
+	if dir := cmp.Or(getenv("FLEET_HOME"), getenv(prefix+"HOME")); dir != "" {
 		return filepath.Abs(dir)
 	}
 	dir, err := os.UserHomeDir()
@@ -63,78 +110,4 @@ func home(getenv func(string) string) (string, error) {
 		return "", fmt.Errorf("%w; set FLEET_HOME", err)
 	}
 	return filepath.Join(dir, ".fleet"), nil
-}
-
-type jsonObject = map[string]json.RawMessage
-
-func readFile(path string) (file jsonObject, err error) {
-	text, err := os.ReadFile(path)
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
-	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.TrimSpace(text)) == 0 {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	err = json.Unmarshal(text, &file)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		before := text[:max(syntax.Offset-1, 0)]
-		return nil, fmt.Errorf("%s:%d:%d: %w", path, bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n'), err)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: it must hold a JSON object", path)
-	}
-	return file, nil
-}
-
-func (s *Setting) setFromFile(c *Config, file jsonObject) error {
-	section, key, nested := strings.Cut(s.Key, ".")
-	raw := file[section]
-	if nested && raw != nil {
-		var inner jsonObject
-		if json.Unmarshal(raw, &inner) != nil {
-			return fmt.Errorf("%s must be an object", section)
-		}
-		raw = inner[key]
-	}
-	if s.Key == "" || raw == nil || string(raw) == "null" {
-		return nil
-	}
-	switch field := s.field(c).(type) {
-	case *string:
-		var text string
-		if json.Unmarshal(raw, &text) != nil {
-			return fmt.Errorf("%s is not a string", raw)
-		}
-		return s.set(c, text)
-	case *int, *bool, **bool:
-		return s.set(c, string(raw))
-	default:
-		return json.Unmarshal(raw, field)
-	}
-}
-
-func (s *Setting) set(c *Config, text string) error {
-	switch field := s.field(c).(type) {
-	case *string:
-		if s.Choices != nil && !slices.Contains(s.Choices, text) {
-			return fmt.Errorf("%q is not one of %s", text, strings.Join(s.Choices, ", "))
-		}
-		*field = text
-	case *int:
-		n, err := strconv.Atoi(text)
-		if err != nil || n < 1 {
-			return fmt.Errorf("%s is not a whole number from 1 up", text)
-		}
-		*field = n
-	default:
-		on, err := strconv.ParseBool(text)
-		if err != nil {
-			return fmt.Errorf("%s is not true, false, 1 or 0", text)
-		}
-		if plain, ok := field.(*bool); ok {
-			*plain = on
-		} else {
-			*field.(**bool) = &on
-		}
-	}
-	return nil
 }
