@@ -15,9 +15,10 @@ import (
 type Options struct {
 	Bundled             fs.FS // its root holds workflows/, roles/ and so on
 	FleetHome, UserHome string
+	TeamDir, MemberDir  string // absolute; the roots of those tiers
 	Dir                 string // the working directory
-	// RepoRoot and RepoID are "" outside a repository. RepoID is git's common
-	// directory, which linked worktrees share.
+	// RepoRoot and RepoID are "" outside a repository. RepoID is a path that
+	// stands for it, and that linked worktrees share.
 	RepoRoot, RepoID string
 	Trust            Trust
 }
@@ -27,14 +28,16 @@ type Catalog struct {
 	options Options
 	shelves map[Kind]func() *shelf
 	project func() project
-	pins    func() map[string]string
+	pins    func() map[string]pin
+	mcp     func() []*entry
 	byPath  func(path string) (*entry, error)
+	skipped sync.Map // of *File; see Skipped
 }
 
 // Open returns a catalog that reads a kind's folders when it is first asked for that kind.
 func Open(options Options) *Catalog {
 	c := &Catalog{options: options, project: sync.OnceValue(func() project { return findProject(options) })}
-	c.pins, c.byPath = sync.OnceValue(c.readPins), c.loadFromDisk
+	c.pins, c.mcp, c.byPath = sync.OnceValue(c.readPins), sync.OnceValue(c.readMCP), c.loadFromDisk
 	c.stock(c.discover)
 	return c
 }
@@ -81,30 +84,38 @@ func (c *Catalog) Gate(name string) (*Gate, error) { return find[*Gate](c, KindG
 func (c *Catalog) Crew(name string) (*Crew, error) { return find[*Crew](c, KindCrew, name) }
 
 func find[D Definition](c *Catalog, kind Kind, name string) (definition D, err error) {
-	names := c.shelves[kind]().names
-	if names[name] == nil {
-		return definition, &NotFoundError{Kind: kind, Name: name, Known: names.loadable()}
+	s := c.shelves[kind]()
+	e := s.names.winner(name)
+	switch err := s.doubt(e); {
+	case err != nil:
+		return definition, err
+	case e == nil:
+		return definition, &NotFoundError{Kind: kind, Name: name, Known: s.names.loadable()}
+	case !e.mayLoad():
+		return definition, &UntrustedError{File: e.file, Cure: c.Cure(e.file)}
 	}
-	e := names[name][0]
-	if !e.mayLoad() {
-		return definition, &UntrustedError{File: e.file, Off: isOff(c.options.Trust.of(kind))}
-	}
+	c.skipRivals(s, e, name, (*entry).names)
 	definition, _ = e.definition.(D)
 	return definition, e.problems.Err()
 }
 
 // Command is like Workflow, for a command's name or alias with no slash.
 func (c *Catalog) Command(name string) (*Workflow, error) {
-	commands := c.shelves[KindWorkflow]().commands
-	if commands[name] == nil {
-		return nil, &NotFoundError{Kind: KindWorkflow, Name: name, Command: true, Known: commands.loadable()}
+	s := c.shelves[KindWorkflow]()
+	e := s.commands.winner(name)
+	switch err := s.doubt(e); {
+	case err != nil:
+		return nil, err
+	case e == nil:
+		return nil, &NotFoundError{Kind: KindWorkflow, Name: name, Command: true, Known: s.commands.loadable()}
 	}
-	e := commands[name][0]
+	c.skipRivals(s, e, name, (*entry).commands)
+	c.skipRivals(s, e, e.file.Name, (*entry).names)
 	w, _ := e.definition.(*Workflow)
 	if err := e.problems.Err(); err != nil {
 		return w, err
 	}
-	return w, commands.conflict(e, "command", name).Err()
+	return w, s.commands.conflict(e, "command", name).Err()
 }
 
 // Load reads a file that the user named by its path, absolute or from Options.Dir.
@@ -134,7 +145,7 @@ func (c *Catalog) loadFromDisk(path string) (*entry, error) {
 	if filepath.Clean(path) == skillFile {
 		path = full // the folder is the skill's name
 	}
-	e := tree{disk{dir: filepath.Dir(full)}, Direct, filepath.Dir(path)}.load(kind, filepath.Base(full))
+	e := tree{c.diskAt(filepath.Dir(full)), Direct, filepath.Dir(path)}.load(kind, filepath.Base(full))
 	if e == nil {
 		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}
@@ -161,7 +172,7 @@ func (c *Catalog) List(kind Kind) []Listing {
 	list := make([]Listing, len(s.entries))
 	for i, e := range s.entries {
 		l := Listing{File: e.file, Description: description(e.definition), Definition: e.definition, Problems: slices.Clone(e.problems)}
-		l.Active = e.mayLoad() && s.names.heldBy(e, e.file.Name)
+		l.Active = e.mayLoad() && s.names.heldBy(e, e.file.Name) && s.doubt(e) == nil
 		for _, command := range e.commands() {
 			if s.commands.heldBy(e, command) {
 				l.Commands = append(l.Commands, command)

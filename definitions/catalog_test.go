@@ -194,7 +194,7 @@ func TestProjectFilesStayInside(t *testing.T) {
 	}
 	o.Trust = Trust{Skills: new(true), Gates: new(true)}
 	c := Open(o)
-	const escapes = ":1:1: cannot read this: a symbolic link leads out of the project"
+	escapes := ":1:1: cannot read this: a symbolic link leads out of " + filepath.ToSlash(o.Dir)
 	equal(t, "inside", origin(c.Gate("in")), "project")
 	equal(t, "outside", origin(c.Gate("out")), ".fleet/gates/out.gate.md"+escapes)
 	equal(t, "dangling", origin(c.Gate("lost")), ".fleet/gates/lost.gate.md:1:1: cannot read this: it is a symbolic link that leads nowhere")

@@ -45,6 +45,9 @@ func (c *Catalog) folders(kind Kind) (folders []folder) {
 	if home := c.options.FleetHome; home != "" {
 		folders = append(folders, folder{tree: tree{disk{dir: home}, User, home}, name: kind.folder()})
 	}
+	for _, t := range c.teamTrees() {
+		folders = append(folders, folder{tree: t, name: kind.folder()})
+	}
 	if p := c.project(); p.root != "" {
 		addForeign(p.tree)
 		if p.hasFleet {
@@ -52,6 +55,22 @@ func (c *Catalog) folders(kind Kind) (folders []folder) {
 		}
 	}
 	return folders
+}
+
+// teamTrees returns the team's tier and the member's, each closed to links that lead out of it.
+func (c *Catalog) teamTrees() (trees []tree) {
+	team, member := c.options.TeamDir, c.options.MemberDir
+	if team != "" {
+		trees = append(trees, tree{disk{team, resolved(team)}, TeamMain, team})
+	}
+	if member != "" {
+		boundary := resolved(member)
+		if team != "" && within(team, member) { // then the folder itself may be such a link
+			boundary = filepath.Join(resolved(team), relative(team, member))
+		}
+		trees = append(trees, tree{disk{member, boundary}, TeamMember, member})
+	}
+	return trees
 }
 
 // discover reads every file of a kind.

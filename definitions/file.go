@@ -23,6 +23,8 @@ const (
 	KindCrew     Kind = "crew"
 	KindGate     Kind = "gate"
 	KindPrompt   Kind = "prompt" // WORKFLOW/STAGE.prompt.md, a part of its workflow
+	KindMCP      Kind = "mcp"    // a project's list of MCP servers, in another tool's format
+	KindTeam     Kind = "team"   // .fleet/team.toml
 )
 
 // Kinds lists the kinds of Definition.
@@ -36,10 +38,12 @@ type Tier string
 
 // The tiers, lowest first. Direct stands apart: it marks a file named by its path.
 const (
-	Bundled Tier = "bundled"
-	User    Tier = "user"
-	Project Tier = "project"
-	Direct  Tier = "path"
+	Bundled    Tier = "bundled"
+	User       Tier = "user"
+	TeamMain   Tier = "team"
+	TeamMember Tier = "member"
+	Project    Tier = "project"
+	Direct     Tier = "path"
 )
 
 // A File is the source of a definition. A run stores its Files; see Frozen.
@@ -65,6 +69,19 @@ type Definition interface {
 
 // skillFile is the name of the file that holds an Agent Skill, in a folder of its own.
 const skillFile = "SKILL.md"
+
+// Place returns the path, under the root of a tier, that a copy of a
+// definition's file must have to be read as this one is.
+func (f *File) Place() string {
+	name := filepath.Base(f.Path)
+	switch {
+	case f.foreign() && f.Kind == KindSkill:
+		name = path.Join(f.Name, skillFile)
+	case f.foreign():
+		name = f.Name + ".md"
+	}
+	return path.Join(f.Kind.folder(), name)
+}
 
 // foreign reports whether the file is in another tool's format.
 func (f *File) foreign() bool {

@@ -48,7 +48,7 @@ func thaw(files []*File) (entries []*entry) {
 			sources = append(sources, copies[at])
 		}
 	}
-	for rank, tier := range []Tier{Direct, Bundled, User, Project} {
+	for rank, tier := range []Tier{Direct, Bundled, User, TeamMain, TeamMember, Project} {
 		for _, f := range sources {
 			if f.Tier == tier && f.Kind != KindPrompt {
 				e := parse(f, func(folder, name string) (*File, Problems) {

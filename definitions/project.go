@@ -2,6 +2,8 @@ package definitions
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 )
@@ -12,6 +14,7 @@ const fleetFolder = ".fleet"
 type project struct {
 	tree
 	root     string // "" if there is no project
+	boundary string // what its links may not lead out of
 	hasFleet bool   // without a .fleet of its own, it offers only other tools' files
 	dir      string // the working directory
 	id       string // the same in each linked worktree
@@ -23,6 +26,28 @@ func (c *Catalog) ProjectDir() string {
 		return p.root
 	}
 	return ""
+}
+
+// ProjectID returns a file name that stands for the project in each of its linked worktrees.
+func (c *Catalog) ProjectID() string {
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(c.project().id)))
+}
+
+// TeamFile returns the project's .fleet/team.toml, or nil if it has none. The error is Problems.
+func (c *Catalog) TeamFile() (*File, error) {
+	if !c.project().hasFleet {
+		return nil, nil
+	}
+	f, problems := c.project().read(KindTeam, fleetFolder+"/team.toml")
+	return f, problems.Err()
+}
+
+// diskAt opens a folder that the user named. In the project's .fleet, links still may not lead out of the project.
+func (c *Catalog) diskAt(dir string) disk {
+	if p := c.project(); p.hasFleet && within(filepath.Join(p.root, fleetFolder), dir) {
+		return disk{dir, p.boundary}
+	}
+	return disk{dir: dir}
 }
 
 func findProject(o Options) project {
@@ -40,7 +65,8 @@ func findProject(o Options) project {
 	if p.root == home {
 		return project{}
 	}
-	p.tree = tree{disk{p.root, cmp.Or(repo, p.root)}, Project, relative(dir, p.root)}
+	p.boundary = cmp.Or(repo, p.root)
+	p.tree = tree{disk{p.root, p.boundary}, Project, relative(dir, p.root)}
 	if p.id = p.root; repo != "" && o.RepoID != "" {
 		p.id = resolved(absolute(dir, o.RepoID)) + "\n" + filepath.ToSlash(relative(repo, p.root))
 	}

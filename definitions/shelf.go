@@ -94,6 +94,14 @@ func settle(entries []*entry, wanted func(*entry) []string) claims {
 	return best
 }
 
+// winner returns an entry with the best claim to a name, or nil.
+func (c claims) winner(name string) *entry {
+	if c[name] == nil {
+		return nil
+	}
+	return c[name][0]
+}
+
 func (c claims) heldBy(e *entry, name string) bool { return slices.Contains(c[name], e) }
 
 // conflict reports that e shares its claim to a name, if it does.
@@ -117,6 +125,8 @@ func (c claims) loadable() []string {
 type shelf struct {
 	entries         []*entry
 	names, commands claims
+
+	untrusted, unreadFolders []*entry
 }
 
 func (c *Catalog) newShelf(kind Kind, entries []*entry) *shelf {
@@ -136,6 +146,24 @@ func (c *Catalog) newShelf(kind Kind, entries []*entry) *shelf {
 	for _, e := range entries {
 		e.problems = append(e.problems, s.names.conflict(e, string(kind), e.file.Name)...)
 		e.seal()
+		if e.isFolder {
+			s.unreadFolders = append(s.unreadFolders, e)
+		}
+		if !e.file.Trusted {
+			s.untrusted = append(s.untrusted, e)
+		}
 	}
 	return s
+}
+
+// doubt reports the folders that could not be read and may hold a better claim
+// than winner's, which is nil if there is no claim.
+func (s *shelf) doubt(winner *entry) error {
+	var problems Problems
+	for _, e := range s.unreadFolders {
+		if e.file.Trusted && (winner == nil || e.outranks(winner) >= 0) {
+			problems = append(problems, e.problems...)
+		}
+	}
+	return problems.Err()
 }

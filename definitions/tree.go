@@ -18,7 +18,6 @@ var (
 	errTooLarge   = errors.New("it is larger than the limit of 8 MiB")
 	errNotRegular = errors.New("it is not a regular file")
 	errDangling   = errors.New("it is a symbolic link that leads nowhere")
-	errEscapes    = errors.New("a symbolic link leads out of the project")
 )
 
 // A tree is a folder of one tier that definitions are read from.
@@ -129,7 +128,7 @@ func (d disk) Open(name string) (fs.File, error) {
 			return nil, err
 		}
 		if !within(d.boundary, target) {
-			return nil, errEscapes
+			return nil, errors.New("a symbolic link leads out of " + d.boundary)
 		}
 	}
 	// Without O_NONBLOCK, opening a named pipe would wait for a writer.

@@ -1,15 +1,11 @@
 package definitions
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
-	"errors"
+	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
-
-	"github.com/fleet/fleet/internal/durable"
+	"maps"
+	"slices"
+	"strings"
 )
 
 // Trust holds what flags, variables and settings say of the project's files.
@@ -17,14 +13,19 @@ import (
 type Trust struct {
 	Skills   *bool // roles, skills and crews
 	Gates    *bool // gates and workflows
+	MCP      *bool // MCPFiles
 	Commands *bool // whether project workflows get commands; nil is on
 }
 
-func (t Trust) of(kind Kind) *bool {
-	if kind == KindGate || kind == KindWorkflow {
-		return t.Gates
+// of returns the setting that decides on a kind, and its flag.
+func (t Trust) of(kind Kind) (setting *bool, flag string) {
+	switch kind {
+	case KindGate, KindWorkflow:
+		return t.Gates, "--trust-project-gates"
+	case KindMCP:
+		return t.MCP, "--trust-project-mcp"
 	}
-	return t.Skills
+	return t.Skills, "--trust-project-skills"
 }
 
 func isOff(setting *bool) bool { return setting != nil && !*setting }
@@ -32,30 +33,37 @@ func isOff(setting *bool) bool { return setting != nil && !*setting }
 // An UntrustedError says that only an untrusted project file has a name.
 type UntrustedError struct {
 	File *File
-	Off  bool // trust was switched off, so allowing the file would not help
+	Cure string
 }
 
 func (e *UntrustedError) Error() string {
-	flag := "--trust-project-skills"
-	if e.File.Kind == KindGate {
-		flag = "--trust-project-gates"
-	}
-	cure := `read it and run "fleet allow", or pass ` + flag
-	if e.Off {
-		cure = "trust in it is switched off; pass " + flag
-	}
-	return harmless(fmt.Sprintf("the %s %q comes from this project (%s) and is not trusted: %s", e.File.Kind, e.File.Name, e.File.Path, cure))
+	return harmless(fmt.Sprintf("the %s %q comes from this project (%s) and is not trusted: %s", e.File.Kind, e.File.Name, e.File.Path, e.Cure))
 }
 
-// trusts decides on a project file.
+// Cure says how an untrusted file can come to be trusted.
+func (c *Catalog) Cure(f *File) string {
+	setting, flag := c.options.Trust.of(f.Kind)
+	if isOff(setting) {
+		return "trust in it is switched off; pass " + flag
+	}
+	return `read it and run "fleet allow", or pass ` + flag
+}
+
+// trusts decides on a project file. A folder that cannot be read is trusted if
+// a file in it was allowed, so that no lower tier takes that file's name.
 func (c *Catalog) trusts(e *entry) bool {
-	if setting := c.options.Trust.of(e.file.Kind); setting != nil {
+	if setting, _ := c.options.Trust.of(e.file.Kind); setting != nil {
 		return *setting
 	}
-	if len(c.pins()) == 0 || e.unread {
+	switch pins := c.pins(); {
+	case len(pins) == 0:
 		return false
+	case e.isFolder:
+		folder := c.pinName(e.file) + "/"
+		return slices.ContainsFunc(slices.Collect(maps.Keys(pins)), func(name string) bool { return strings.HasPrefix(name, folder) })
+	default:
+		return !e.unread && maps.Equal(pins[c.pinName(e.file)].Texts, c.pinOf(e).Texts)
 	}
-	return c.pins()[c.pinName(e.file)] == e.digest()
 }
 
 func (e *entry) setTrusted(trusted bool) {
@@ -64,75 +72,53 @@ func (e *entry) setTrusted(trusted bool) {
 	}
 }
 
-// digest stands for the content of a file and its prompt files.
-func (e *entry) digest() string {
-	sum := sha256.New()
-	for _, f := range e.files() {
-		fmt.Fprintf(sum, "%q %d\n%s", f.Name, len(f.Text), f.Text)
+// skipRivals records what could have had winner's name, had it been trusted.
+func (c *Catalog) skipRivals(s *shelf, winner *entry, name string, wanted func(*entry) []string) {
+	for _, e := range s.untrusted {
+		if e.rank > winner.rank && (e.isFolder || slices.Contains(wanted(e), name)) {
+			c.skipped.Store(e.file, nil)
+		}
 	}
-	return hex.EncodeToString(sum.Sum(nil))
 }
 
-// pinName is a file's path within the project.
-func (c *Catalog) pinName(f *File) string {
-	p := c.project()
-	return filepath.ToSlash(relative(p.root, absolute(p.dir, f.Path)))
-}
-
-// A pinFile records what the user has allowed in one project.
-type pinFile struct {
-	Project string            `json:"project"`
-	Files   map[string]string `json:"files"` // digests by pinName
-}
-
-func (c *Catalog) pinPath() string {
-	return filepath.Join(c.options.FleetHome, "trust", fmt.Sprintf("%x.json", sha256.Sum256([]byte(c.project().id))))
-}
-
-// readPins returns the project's pins. A record that is missing or damaged allows nothing.
-func (c *Catalog) readPins() map[string]string {
-	var record pinFile
-	text, err := os.ReadFile(c.pinPath())
-	if c.options.FleetHome == "" || err != nil || json.Unmarshal(text, &record) != nil || record.Files == nil {
-		return map[string]string{}
+// Skipped returns the untrusted files that were passed over, with no error, since
+// it was last called: those that lost a name that was looked up, and MCPFiles.
+func (c *Catalog) Skipped() (files []*File) {
+	for f := range c.skipped.Range {
+		c.skipped.Delete(f)
+		files = append(files, f.(*File))
 	}
-	return record.Files
+	slices.SortFunc(files, func(a, b *File) int { return cmp.Compare(a.Path, b.Path) })
+	return files
 }
 
-// ProjectFiles returns the project's readable files, each workflow followed by its prompt files.
-func (c *Catalog) ProjectFiles() (files []*File) {
-	for _, kind := range Kinds {
-		for _, e := range c.shelves[kind]().entries {
-			if e.file.Tier == Project && !e.unread {
-				files = append(files, e.files()...)
-			}
+// MCPFiles returns those of the project's .mcp.json, .cursor/mcp.json, .vscode/mcp.json
+// and agency.toml that exist, in that order, each named by that path. The caller must
+// leave out those that are not Trusted, which Skipped then reports. One that could not
+// be read has no text, and its Warnings say why.
+func (c *Catalog) MCPFiles() (files []*File) {
+	for _, e := range c.mcp() {
+		if files = append(files, e.file); !e.file.Trusted {
+			c.skipped.Store(e.file, nil)
 		}
 	}
 	return files
 }
 
-// Allow pins the text of the given ProjectFiles, whatever is on disk by now.
-// Other files keep their pins. Catalogs that are opened afterwards see the change.
-func (c *Catalog) Allow(files []*File) error {
-	if len(files) == 0 {
+func (c *Catalog) readMCP() (entries []*entry) {
+	p := c.project()
+	if p.root == "" {
 		return nil
 	}
-	if c.options.FleetHome == "" || c.project().root == "" {
-		return errors.New("allowing files needs a project and a fleet home")
-	}
-	record := pinFile{c.project().id, c.readPins()}
-	for _, e := range thaw(files) {
-		if e.file.Tier != Project {
-			return fmt.Errorf("%s is not a project file", e.file.Path)
+	for _, name := range []string{".mcp.json", ".cursor/mcp.json", ".vscode/mcp.json", "agency.toml"} {
+		if f, problems := p.read(KindMCP, name); f != nil {
+			e := &entry{file: f, problems: problems, unread: problems != nil}
+			if f.Name, f.warnings = name, problems; e.unread {
+				f.Text, f.index = "", nil
+			}
+			e.setTrusted(c.trusts(e))
+			entries = append(entries, e)
 		}
-		record.Files[c.pinName(e.file)] = e.digest()
 	}
-	text, err := json.MarshalIndent(record, "", "  ")
-	if err == nil {
-		err = durable.WriteFile(c.pinPath(), text)
-	}
-	if err != nil {
-		return fmt.Errorf("recording what is allowed: %w", err)
-	}
-	return nil
+	return entries
 }
