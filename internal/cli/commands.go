@@ -25,6 +25,17 @@ type commands struct {
 	List  listCmd  `cmd:"" group:"Definitions" help:"List the definitions of every tier."`
 	Check checkCmd `cmd:"" group:"Definitions" help:"Find the faults in definitions without running anything."`
 	Allow allowCmd `cmd:"" group:"Definitions" help:"Review this project's definitions, and trust them as they are now."`
+
+	New        newCmd        `cmd:"" group:"Authoring" help:"Write a small working definition to start from."`
+	Test       testCmd       `cmd:"" group:"Authoring" help:"Run workflows' tests, with stubs in place of agents and commands."`
+	Explain    explainCmd    `cmd:"" group:"Authoring" help:"Show a definition's origin, prompts, permissions and worst case."`
+	Graph      graphCmd      `cmd:"" group:"Authoring" help:"Draw a workflow's stages and routes."`
+	Schema     schemaCmd     `cmd:"" group:"Authoring" help:"Print the JSON Schemas of definitions and tests."`
+	Completion completionCmd `cmd:"" group:"Authoring" help:"Print the script that gives a shell completion."`
+
+	teamCommands     `embed:"" group:"Sharing"`
+	settingsCommands `embed:"" group:"Settings"`
+	mcpCommands      `embed:"" group:"Settings"`
 }
 
 // runArg is the first argument of the commands that act on a run.
@@ -32,8 +43,20 @@ type runArg struct {
 	ID string `arg:"" name:"run" help:"A run's id, a unique prefix of one, or \"last\"."`
 }
 
-// parse runs any command but run.
+// parse runs any command but run. Those whose words are not all fleet's own skip the parser.
 func (a *app) parse(args []string) error {
+	switch args[0] {
+	case "__complete":
+		return a.completeLine(args[1:])
+	case "explain":
+		rest, err := a.takeLeadingFlags(args[1:])
+		if err != nil {
+			return err
+		} else if len(rest) > 0 && !strings.HasPrefix(rest[0], "-") {
+			return a.explain(rest[0], rest[1:])
+		}
+		args = append(args[:1:1], rest[:min(len(rest), 1)]...)
+	}
 	flags, args, err := config.SplitFlags(args)
 	if err != nil {
 		return runs.Usage(err)
