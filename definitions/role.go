@@ -18,6 +18,7 @@ type Role struct {
 	Name, Description                  string
 	AgentType                          string // general-purpose if the file names none
 	Model, Provider, Effort, WhenToUse string
+	Fallback                           string
 	Skills                             []Text
 	Overrides                          *Overrides
 	Prompt                             string
@@ -30,6 +31,8 @@ func (r *Role) Source() *File { return r.File }
 type Overrides struct {
 	Pos                         Pos
 	CanWrite, CanShell, CanMeta *bool
+	FullTrust                   *bool
+	PrivilegeLevel              *int
 	WriteScopes                 []string
 }
 
@@ -41,6 +44,7 @@ var roleKeys = sync.OnceValue(func() table[Role] {
 		field("agent_type", oneOf(AgentTypes...), func(r *R) *string { return &r.AgentType }, "What the agent may do. By default general-purpose."),
 		field("model", prose(), func(r *R) *string { return &r.Model }, "The model. By default the provider's own."),
 		field("provider", prose(), func(r *R) *string { return &r.Provider }, "The provider. By default the run's."),
+		field("fallback", prose(), func(r *R) *string { return &r.Fallback }, "What to use when the provider cannot serve: PROVIDER, MODEL or PROVIDER:MODEL."),
 		field("effort", oneOf("low", "medium", "high", "xhigh"), func(r *R) *string { return &r.Effort }, "The reasoning effort."),
 		field("skills", listOf(text()), func(r *R) *[]Text { return &r.Skills }, "Skills to add to the system prompt."),
 		field("when_to_use", prose(), func(r *R) *string { return &r.WhenToUse }, "When to pick this role."),
@@ -68,8 +72,8 @@ func overrides() form[*Overrides] {
 		field("canShell", flag, func(o *O) **bool { return &o.CanShell }, "Whether the agent may run commands."),
 		field("canMeta", flag, func(o *O) **bool { return &o.CanMeta }, "Whether the agent may start other agents."),
 		field("writeScopes", words(), func(o *O) *[]string { return &o.WriteScopes }, "Where the agent may write, in place of its type's scopes."),
-		unsupported[O]("fullTrust"),
-		unsupported[O]("privilegeLevel"),
+		field("fullTrust", flag, func(o *O) **bool { return &o.FullTrust }, "Whether the agent has every right, and may write outside the workspace."),
+		field("privilegeLevel", optional(wholeNumber()), func(o *O) **int { return &o.PrivilegeLevel }, "0 to only read, 1 to write too, 2 for a shell too, 3 to start agents too."),
 	}
 	return form[*O]{func(r *reader, e Entry) *O {
 		o := &O{Pos: e.Key.Pos}

@@ -35,6 +35,7 @@ type Stage struct {
 	Skills []Text
 	// Prompt is the "prompt" key, else the body's section, else the prompt file, else absent.
 	Prompt                                             Text
+	Fallback                                           *Value
 	Model, Provider, Effort, Parallel, WorkersRequired *Value
 	Overrides                                          *Overrides
 	ContinueSession                                    bool
@@ -133,7 +134,7 @@ func (r *reader) checkKeysApply(s *Stage, v *Value) {
 // nil if it always has one.
 func keysNeededBy(key string) []string {
 	switch key {
-	case "prompt", "skills", "model", "provider", "effort", "parallel", "permissionOverrides", "session":
+	case "prompt", "skills", "model", "provider", "fallback", "effort", "parallel", "permissionOverrides", "session":
 		return []string{"agents"}
 	case "workers_required":
 		return []string{"agents", "forEach"}

@@ -21,6 +21,7 @@ func stageKeys() table[Stage] {
 		field("skills", names, func(s *S) *[]Text { return &s.Skills }, "Skills to add to each agent."),
 		field("model", textTemplate(), func(s *S) **Value { return &s.Model }, "The model, in place of the role's."),
 		field("provider", textTemplate(), func(s *S) **Value { return &s.Provider }, "The provider, in place of the role's."),
+		field("fallback", textTemplate(), func(s *S) **Value { return &s.Fallback }, "What to use when the provider cannot serve: PROVIDER, MODEL or PROVIDER:MODEL."),
 		field("effort", textTemplate(), func(s *S) **Value { return &s.Effort }, "The reasoning effort, in place of the role's."),
 		field("parallel", template("boolean"), func(s *S) **Value { return &s.Parallel }, "Whether the agents work at once and not in turn."),
 		field("workers_required", count, func(s *S) **Value { return &s.WorkersRequired }, "How many agents or items must succeed. By default all."),

@@ -19,6 +19,7 @@ type Workflow struct {
 	Require        []Requirement
 	Outputs        []Entry
 	PhaseTimeoutMs *Value
+	Budget         *Budget
 	Stages         []*Stage
 	Handoffs       []*Handoff
 	Body           Text
@@ -48,7 +49,7 @@ var workflowKeys = sync.OnceValue(func() table[Workflow] {
 		field("handoff", listOf(handoff()), func(w *W) *[]*Handoff { return &w.Handoffs }, "Workflows to start and webhooks to call when the run ends."),
 		{"isolation", "Where the work is done: none, for the caller's checkout.", readIsolation, oneOf("none").schema},
 		unsupported[W]("base"),
-		unsupported[W]("budget"),
+		field("budget", budget(), func(w *W) **Budget { return &w.Budget }, "What a run may spend before it waits."),
 	}
 })
 

@@ -28,7 +28,11 @@ type driver struct {
 	uncommitted []machine.Event
 	pool        pool
 	done        chan completion
-	inFlight    int
+	watched     map[*Task]*watch
+	clock       clock
+	stuck       map[machine.Address]bool      // the episodes that have been escalated
+	releases    map[machine.Address]time.Time // of holds that lift by themselves
+	parked      bool
 	expiries    map[machine.Address]time.Time // of held questions
 	err         error                         // the first that the run cannot go on from
 }
@@ -38,7 +42,12 @@ type driver struct {
 // After an error the run is interrupted, and can be driven again from its journal.
 func Drive(ctx context.Context, p Params) (machine.Status, error) {
 	p.MaxWorkers = cmp.Or(p.MaxWorkers, DefaultMaxWorkers)
-	d := &driver{Params: p, pool: pool{free: p.MaxWorkers}, done: make(chan completion), expiries: map[machine.Address]time.Time{}}
+	p.Watchdog = cmp.Or(p.Watchdog, &DefaultWatchdog)
+	d := &driver{
+		Params: p, pool: newPool(p.MaxWorkers), done: make(chan completion), watched: map[*Task]*watch{},
+		clock: clock{elapsed: time.Duration(p.Machine.Elapsed) * time.Millisecond, read: time.Now()},
+		stuck: map[machine.Address]bool{}, releases: map[machine.Address]time.Time{}, expiries: map[machine.Address]time.Time{},
+	}
 	d.ctx, d.stop = context.WithCancelCause(ctx)
 	defer d.stop(nil)
 	d.evaluator = evaluator{m: p.Machine, values: value.Decoder{Blobs: p.Journal}, fact: func(name string) (string, error) {
@@ -81,10 +90,12 @@ func (d *driver) loop() {
 			}
 		}
 		admitted := d.admit()
-		if d.inFlight+len(admitted) == 0 {
+		idle := len(d.watched)+len(admitted) == 0
+		if idle && (d.ctx.Err() != nil || len(d.releases) == 0 && d.pool.empty()) {
 			return
 		}
 		d.commit()
+		d.park(idle)
 		d.launch(admitted)
 		d.await(ticker.C)
 	}
@@ -93,16 +104,14 @@ func (d *driver) loop() {
 // await blocks until something happens, then takes in all that has, so that
 // one commit serves many results.
 func (d *driver) await(tick <-chan time.Time) {
-	if d.inFlight == 0 {
-		return
-	}
 	select {
 	case <-tick:
+		d.patrol()
 		d.poll()
 	case c := <-d.done:
 		d.complete(c)
 	}
-	for d.inFlight > 0 {
+	for len(d.watched) > 0 {
 		select {
 		case c := <-d.done:
 			d.complete(c)
@@ -116,7 +125,7 @@ func (d *driver) apply(e machine.Event) {
 	if d.err != nil {
 		return
 	}
-	e.Time = time.Now().UnixMilli()
+	e.Time, e.Elapsed = time.Now().UnixMilli(), d.clock.now().Milliseconds()
 	if d.Observe != nil {
 		d.Observe(e)
 	}
@@ -141,6 +150,12 @@ func (d *driver) check(err error) (ok bool) {
 		d.stop(err)
 	}
 	return err == nil
+}
+
+func (d *driver) notice(kind NoticeKind, at machine.Address, message string) {
+	if d.Notice != nil {
+		d.Notice(Notice{kind, at, message})
+	}
 }
 
 func (d *driver) encode(data any) value.Value {

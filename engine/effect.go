@@ -3,17 +3,16 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
-	"time"
 
 	"github.com/fleet/fleet/engine/machine"
 )
 
 // A completion is a task that has ended.
 type completion struct {
-	task  *Task
-	event machine.Event
-	err   error
+	task    *Task
+	outcome Outcome
+	event   machine.Event
+	err     error
 }
 
 // admit journals the start of every task that may begin now.
@@ -22,6 +21,10 @@ func (d *driver) admit() (admitted []*Task) {
 		t := d.pool.take()
 		if t == nil {
 			break
+		}
+		if !d.afford(t) {
+			d.pool.release(t)
+			continue
 		}
 		d.apply(machine.Event{Kind: machine.Started, Address: t.At, Inputs: t.stored})
 		admitted = append(admitted, t)
@@ -35,62 +38,44 @@ func (d *driver) launch(tasks []*Task) {
 		return
 	}
 	for _, t := range tasks {
-		d.inFlight++
+		ctx, end := context.WithCancelCause(d.ctx)
+		now := d.clock.now()
+		d.watched[t] = &watch{end: end, began: now, heard: now}
+		if t.Step.Role != nil {
+			t.warnings = make(chan string, 16)
+		}
 		go func() {
-			outcome, kind := d.execute(t)
+			defer end(nil)
+			outcome, kind := d.execute(ctx, t)
 			e, err := outcome.event(d.Journal, t.At, kind)
-			d.done <- completion{t, e, err}
+			d.done <- completion{t, outcome, e, err}
 		}()
 	}
 }
 
 func (d *driver) complete(c completion) {
-	d.inFlight--
-	d.pool.release(c.task)
+	delete(d.watched, c.task)
+	d.passOnWarnings(c.task)
 	if d.check(c.err) {
 		d.apply(c.event)
+		d.schedule(c.task, c.outcome)
 	}
+	d.pool.release(c.task)
 }
 
-// An expiry is the cause of a task's context ending when a watchdog ends it.
-type expiry struct{ machine.Failure }
-
-func (e expiry) Error() string { return e.Message }
-
-// execute does a task under its watchdogs. It runs on a goroutine of its own.
-func (d *driver) execute(t *Task) (Outcome, machine.EventKind) {
-	ctx, end := context.WithCancelCause(d.ctx)
-	defer end(nil)
-	after := func(limit time.Duration, reason machine.Reason, format string) *time.Timer {
-		return time.AfterFunc(limit, func() {
-			end(expiry{machine.Failure{Reason: reason, Message: fmt.Sprintf(format, limit)}})
-		})
+// execute does a task, and says what its ending means. It runs on a goroutine of its own.
+func (d *driver) execute(ctx context.Context, t *Task) (Outcome, machine.EventKind) {
+	if t.late() {
+		return Outcome{Failure: pastDeadline.Failure}, machine.Finished
 	}
-	if limit := t.Step.Limit(t.Inputs); limit > 0 {
-		defer after(limit, machine.ReasonTimeout, "it ran for its whole timeout of %v").Stop()
-	}
-	if deadline := t.Inputs.Deadline; !deadline.IsZero() {
-		late := machine.Failure{Reason: machine.ReasonTimeout, Message: "the timeout of the stage that called this workflow is up", Final: true}
-		if !time.Now().Before(deadline) {
-			return Outcome{Failure: late}, machine.Finished
-		}
-		defer time.AfterFunc(time.Until(deadline), func() { end(expiry{late}) }).Stop()
-	}
-	t.Alive = func() {}
-	if limit := t.Inputs.IdleTimeout; limit > 0 {
-		silence := after(limit, machine.ReasonStalled, "it was silent for its whole idleTimeout of %v")
-		defer silence.Stop()
-		t.Alive = func() { silence.Reset(limit) }
-	}
-
 	outcome := d.Executor.Execute(ctx, t)
-	if ctx.Err() == nil || outcome.OK() && outcome.Hold == "" || outcome.Final {
+	if outcome.Final || outcome.OK() && outcome.Hold == "" {
 		return outcome, machine.Finished
 	}
-	outcome.Hold = ""
-	if expired, ok := errors.AsType[expiry](context.Cause(ctx)); ok {
-		outcome.Failure = expired.Failure
-		return outcome, machine.Finished
+	if stopped, ok := errors.AsType[stoppage](context.Cause(ctx)); ok {
+		outcome.Failure, outcome.Hold = stopped.Failure, stopped.hold
+	} else if ctx.Err() != nil {
+		return Outcome{Usage: outcome.Usage, Reverted: outcome.Reverted, Reapply: outcome.Reapply}, machine.Interrupted
 	}
-	return Outcome{Usage: outcome.Usage, Reverted: outcome.Reverted, Reapply: outcome.Reapply}, machine.Interrupted
+	return outcome.weigh(t), machine.Finished
 }

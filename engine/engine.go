@@ -5,6 +5,7 @@ package engine
 
 import (
 	"context"
+	"time"
 
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/plan"
@@ -23,13 +24,37 @@ type Params struct {
 
 	Journal    Journal
 	Executor   Executor
-	MaxWorkers int // 0 for DefaultMaxWorkers
+	MaxWorkers int       // 0 for DefaultMaxWorkers
+	Watchdog   *Watchdog // nil for DefaultWatchdog
+	Budget     plan.Budget
 
 	// Observe, if set, sees each event just before the machine does.
 	Observe func(machine.Event)
+	// Notice, if set, hears what a person should know that is no event.
+	Notice func(Notice)
+	// Lane, if set, names the service that a task calls. A rate limit slows all in its lane.
+	Lane func(*Task) string
 	// Stub, if set, may give the outcome of an effect or a call in its place.
 	Stub func(*Task) (Outcome, bool)
 }
+
+// A Notice is news of a step, or with no address of the run.
+type Notice struct {
+	Kind    NoticeKind
+	At      machine.Address
+	Message string
+}
+
+// A NoticeKind says what a Notice is about.
+type NoticeKind int
+
+// The notices.
+const (
+	Warning NoticeKind = iota
+	Stuck              // given once for an episode, however often its step stalls
+	Parked             // nothing is running, and the run will go on by itself
+	Unparked
+)
 
 // A Journal keeps one run.
 type Journal interface {
@@ -67,19 +92,26 @@ type Task struct {
 	// Reverted lists the protected files that were put back after its last attempt.
 	Reverted []string
 
-	// Alive tells the watchdog that the step is not silent.
-	Alive func()
+	// Once says that it is not safe to repeat. Holds counts what has held this attempt so far.
+	Once  bool
+	Holds map[machine.Hold]int
+	// MaxCostUSD, unless 0, is what is left of the run's budget.
+	MaxCostUSD float64
 
-	stored value.Value // Inputs, as they are journalled
-	queued int         // its place in line
-	room   string
+	Pulse
+
+	stored     value.Value // Inputs, as they are journalled
+	queued     int         // its place in line
+	room, lane string
 }
 
 // An Outcome is what became of a Task.
 type Outcome struct {
 	machine.Failure
 	// Hold, if set, makes the step wait instead; Message says why.
-	Hold machine.Hold
+	// RetryAt is when that hold lifts, if it is known.
+	Hold    machine.Hold
+	RetryAt time.Time
 
 	Output   any // in normal form
 	Text     any // a string, or nil if it is just Output as text

@@ -113,6 +113,9 @@ func (d *driver) start(place machine.Place) {
 		d.watchQuestion(t)
 	default:
 		t.room = roomOf(t, len(d.Machine.Plan.Protect) > 0)
+		if d.Lane != nil {
+			t.lane = d.Lane(t)
+		}
 		d.pool.add(t)
 	}
 }
@@ -126,11 +129,6 @@ func compute(t *Task) Outcome {
 		}
 		why := t.Inputs.Prompt + " is false"
 		return Outcome{Failure: machine.Failure{Reason: machine.ReasonGate, Message: why}, Text: why}
-	}
-	if schema := t.Stage.Schema; schema != nil {
-		if err := schema.Validate(data); err != nil {
-			return Outcome{Failure: machine.Failure{Reason: machine.ReasonInvalidOutput, Message: err.Error()}, Text: value.Text(data)}
-		}
 	}
 	return Outcome{Output: data}
 }

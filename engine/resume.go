@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -41,15 +40,15 @@ func (d *driver) watchQuestion(t *Task) {
 	}
 }
 
-// poll fails the questions whose time is up, then takes other processes' requests.
+// poll ends the holds whose time is up, then takes other processes' requests.
 func (d *driver) poll() {
-	byName := func(a, b machine.Address) int { return strings.Compare(a.String(), b.String()) }
-	for _, at := range slices.SortedFunc(maps.Keys(d.expiries), byName) {
-		if !time.Now().Before(d.expiries[at]) {
-			d.answer(machine.Event{Kind: machine.Finished, Address: at, Result: &machine.Result{
-				Failure: machine.Failure{Reason: machine.ReasonTimeout, Message: "nobody answered in time"},
-			}})
-		}
+	for _, at := range due(d.expiries) {
+		d.answer(machine.Event{Kind: machine.Finished, Address: at, Result: &machine.Result{
+			Failure: machine.Failure{Reason: machine.ReasonTimeout, Message: "nobody answered in time"},
+		}})
+	}
+	for _, at := range due(d.releases) {
+		d.answer(machine.Event{Kind: machine.Released, Address: at})
 	}
 	requests, err := d.Journal.Requests()
 	d.check(err)
@@ -62,9 +61,21 @@ func (d *driver) poll() {
 	}
 }
 
+// due goes by the wall clock, which runs on while the computer sleeps.
+func due(times map[machine.Address]time.Time) (addresses []machine.Address) {
+	for at, when := range times {
+		if !time.Now().Before(when.Round(0)) {
+			addresses = append(addresses, at)
+		}
+	}
+	slices.SortFunc(addresses, func(a, b machine.Address) int { return strings.Compare(a.String(), b.String()) })
+	return addresses
+}
+
 // answer ends a hold, unless something else has ended it first.
 func (d *driver) answer(e machine.Event) {
 	delete(d.expiries, e.Address)
+	delete(d.releases, e.Address)
 	if step := d.Machine.Locate(e.Address).Step; step != nil && step.Phase == machine.StepHeld {
 		d.apply(e)
 	}

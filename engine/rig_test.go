@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -22,6 +23,9 @@ var errDiskFull = errors.New("the disk is full")
 
 // A rig is a run's journal and executor, on a fake clock. A step's script or
 // prompt lists how long it is silent before each sign of life, as in "10s 5s".
+// Among those, tools=N starts tool calls, spend=N uses N tokens and dollars, and
+// a hold's name ends the step, with =N if it lifts in N seconds. After each hold
+// the step goes on to what follows the next "|".
 type rig struct {
 	*testing.T
 	engine.Memory
@@ -29,7 +33,10 @@ type rig struct {
 	machine    *machine.Machine
 	began      time.Time
 	workers    int
-	failCommit int // which commit fails, from 1
+	watchdog   *engine.Watchdog
+	budget     plan.Budget
+	notices    []string // "STEP WHEN"
+	failCommit int      // which commit fails, from 1
 
 	mu       sync.Mutex
 	commits  int
@@ -66,7 +73,15 @@ func (r *rig) drive(limit time.Duration, want machine.Status) {
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), limit)
 	defer cancel()
-	status, err := engine.Drive(ctx, engine.Params{Machine: r.machine, Journal: r, Executor: r, MaxWorkers: r.workers})
+	status, err := engine.Drive(ctx, engine.Params{
+		Machine: r.machine, Journal: r, Executor: r, MaxWorkers: r.workers, Watchdog: r.watchdog, Budget: r.budget,
+		Lane: func(t *engine.Task) string { return t.Inputs.Provider },
+		Notice: func(n engine.Notice) {
+			if n.Message != "" {
+				r.notices = append(r.notices, fmt.Sprintf("%s %g: %.8s", n.At, time.Since(r.began).Seconds(), n.Message))
+			}
+		},
+	})
 	if status != want || errors.Is(err, errDiskFull) != (r.failCommit > 0) || err != nil && r.failCommit == 0 {
 		r.Fatalf("got %s, %v; want %s", status, err, want)
 	}
@@ -77,6 +92,24 @@ func (r *rig) ran(want ...string) {
 	if got, want := slices.Sorted(slices.Values(r.spans)), slices.Sorted(slices.Values(want)); !slices.Equal(got, want) {
 		r.Errorf("ran %q, want %q", got, want)
 	}
+}
+
+func (r *rig) noticed(want ...string) {
+	r.Helper()
+	if !slices.Equal(r.notices, want) {
+		r.Errorf("noticed %q, want %q", r.notices, want)
+	}
+}
+
+// starts returns when each try at a step began, in seconds.
+func (r *rig) starts(step string) (times []float64) {
+	for _, span := range r.spans {
+		var from float64
+		if _, err := fmt.Sscanf(strings.Replace(span, "-", " ", 1), step+" %g", &from); err == nil {
+			times = append(times, from)
+		}
+	}
+	return times
 }
 
 func (r *rig) reasons(want ...machine.Reason) {
@@ -126,23 +159,46 @@ func (r *rig) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
 		defer r.mu.Unlock()
 		r.spans = append(r.spans, fmt.Sprintf("%s %g-%g", t.At, from.Seconds(), time.Since(r.began).Seconds()))
 	}()
-	pauses := t.Step.Script + t.Inputs.Prompt
+	script := t.Step.Script + t.Inputs.Prompt
 	if t.Step.Kind == plan.Wait {
-		pauses = time.Until(t.Inputs.Until).String()
+		script = time.Until(t.Inputs.Until).String()
 	}
-	for word := range strings.FieldsSeq(pauses) {
-		pause, err := time.ParseDuration(word)
-		if err != nil {
-			r.Error(err)
+	tries, try := strings.Split(script, "|"), 0
+	for _, n := range t.Holds {
+		try += n
+	}
+	var outcome engine.Outcome
+	for word := range strings.FieldsSeq(tries[min(try, len(tries)-1)]) {
+		if r.act(ctx, t, word, &outcome); !outcome.OK() {
+			break
 		}
+	}
+	return outcome
+}
+
+func (r *rig) act(ctx context.Context, t *engine.Task, word string, outcome *engine.Outcome) {
+	verb, arg, _ := strings.Cut(word, "=")
+	n, _ := strconv.Atoi(arg)
+	pause, err := time.ParseDuration(word)
+	switch {
+	case err == nil:
 		select {
 		case <-time.After(pause):
 			t.Alive()
 		case <-ctx.Done():
-			return engine.Outcome{Failure: machine.Failure{Reason: machine.ReasonError, Message: "it was ended"}}
+			outcome.Failure = machine.Failure{Reason: machine.ReasonError, Message: "it was ended"}
+		}
+	case verb == "tools":
+		t.Tools(n)
+	case verb == "spend":
+		outcome.Usage.Add(machine.Usage{InputTokens: n, CostUSD: float64(n)})
+		t.Spent(outcome.Usage)
+	default:
+		outcome.Failure, outcome.Hold = machine.Failure{Reason: machine.ReasonError, Message: verb}, machine.Hold(verb)
+		if n > 0 {
+			outcome.RetryAt = time.Now().Add(time.Duration(n) * time.Second)
 		}
 	}
-	return engine.Outcome{}
 }
 
 func (*rig) Recover(context.Context, *engine.Task) engine.Outcome { return engine.Outcome{} }

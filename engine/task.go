@@ -3,11 +3,11 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/fleet/fleet/definitions"
-	"github.com/fleet/fleet/engine/expression"
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/engine/value"
@@ -20,7 +20,7 @@ func Bind(w *plan.Workflow, given map[string]any) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	scope := func([]expression.Read) (map[string]any, error) { return map[string]any{"params": params}, nil }
+	scope := plan.ParamScope(params)
 	for i, r := range w.Require {
 		if ok, err := holds(r.Check, scope); err != nil {
 			return nil, err
@@ -51,6 +51,7 @@ func (d *driver) task(place machine.Place) (*Task, error) {
 	t := &Task{
 		At: place.At, Stage: place.Plan, Step: place.Planned(), Inputs: plan.InputsOf(data), stored: place.Step.Inputs,
 		Session: place.Step.Session, Feedback: value.Text(feedback), HasFeedback: len(place.Unit.Feedback) > 0, Reverted: place.Unit.Told,
+		Once: place.Plan.Def.Once || place.Frame.Once, Holds: maps.Clone(place.Step.Holds),
 	}
 	if varies && !t.Step.IsPure() {
 		t.stored = d.encode(data)

@@ -35,11 +35,11 @@ stages:
 func TestIdleTimeoutCountsFromTheLastSignOfLife(t *testing.T) {
 	inBubble(t, func(r *rig) {
 		r.drive(forever, machine.Failed)
-		r.ran("chatty 0-27", "silent 0-19")
+		r.ran("chatty 0-27", "silent 0-19.1")
 		r.reasons("", machine.ReasonStalled)
 	}, `stages:
   - { name: chatty, run: 9s 9s 9s, idleTimeout: 10s }
-  - { name: silent, after: [], run: 9s 11s, idleTimeout: 10s }`)
+  - { name: silent, after: [], run: 9.05s 11s, idleTimeout: 10s }`)
 }
 
 func TestCallTimeoutIsOneDeadlineForAllBelowIt(t *testing.T) {

@@ -12,90 +12,140 @@ import (
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/schema"
-	"github.com/fleet/fleet/gates"
 	"github.com/fleet/fleet/internal/proc"
 	"github.com/fleet/fleet/internal/provider"
 )
 
 const (
 	repairTurns = 2
-	maxListed   = 50
+	// patience is how often a passing fault is waited out before the fallback is used.
+	patience = 2
 )
 
-// Prompt returns what an agent is told at the start of an attempt.
-func Prompt(t *engine.Task) string {
-	var parts []string
-	if !t.HasFeedback || t.Session == "" {
-		parts = append(parts, t.Inputs.Prompt)
+// agent makes one attempt, on the fallback too if the provider cannot serve it.
+func (x *Executor) agent(ctx context.Context, t *engine.Task, log io.Writer, want *schema.Schema) engine.Outcome {
+	choices, err := x.choices(t.Step.Role, t.Inputs)
+	if err == nil {
+		err = x.enforceable(choices)
 	}
-	if t.HasFeedback {
-		parts = append(parts, "Your work did not pass its gates. Put right what they found, below. "+gates.Quote("gate-output", t.Feedback))
-	}
-	if n := len(t.Reverted); n > 0 {
-		list := "- " + strings.Join(t.Reverted[:min(n, maxListed)], "\n- ")
-		if n > maxListed {
-			list += fmt.Sprintf("\n- and %d more", n-maxListed)
-		}
-		parts = append(parts, "Your last attempt changed these protected files, and they were put back. Do the work without changing them.\n\n"+list)
-	}
-	return strings.Join(parts, "\n\n")
-}
-
-// SchemaRequest returns what is added to a prompt whose reply must meet a schema.
-func SchemaRequest(s *schema.Schema) string {
-	if s == nil {
-		return ""
-	}
-	return "\n\nEnd your reply with one JSON value that meets this JSON Schema:\n\n" + string(s.JSON())
-}
-
-func (x *Executor) agent(ctx context.Context, t *engine.Task, log io.Writer, prompt string, want *schema.Schema) engine.Outcome {
-	role := t.Step.Role
-	agent, err := x.Provider(cmp.Or(t.Inputs.Provider, role.Provider))
 	if err != nil {
 		return engine.Outcome{Failure: machine.Fault(err.Error())}
 	}
+	req, err := x.request(t, log, want)
+	if err != nil {
+		return engine.Outcome{Failure: machine.Fault(err.Error())}
+	}
+	var writable []string
+	for _, c := range choices {
+		writable = append(writable, c.Traits(req.Env).Writable...)
+	}
+	return x.confinement.around(ctx, t, req.Env, writable, func(launcher, env []string) engine.Outcome {
+		req.Launcher, req.Env = launcher, env
+		// What an agent left running could change the tree after it was compared.
+		defer proc.Sweep(req.Tag)
+		talk := &conversation{task: t, want: want}
+		outcome := talk.hold(ctx, choices[0], req)
+		if len(choices) > 1 && ctx.Err() == nil && needsFallback(t, outcome) {
+			t.Warn(fmt.Sprintf("falls back from %s to %s: %s", choices[0], choices[1], outcome.Message))
+			if second := talk.hold(ctx, choices[1], req); !needsFallback(t, second) || !soonerBack(outcome, second) {
+				outcome = second
+			}
+		}
+		outcome.Usage = talk.usage
+		return outcome
+	})
+}
+
+func needsFallback(t *engine.Task, o engine.Outcome) bool {
+	switch o.Hold {
+	case machine.Login, machine.Quota:
+		return !t.Once || o.Usage.InputTokens == 0
+	case machine.Transient, machine.RateLimit:
+		return !t.Once && t.Holds[o.Hold] >= patience
+	}
+	return o.Final
+}
+
+// soonerBack reports whether, with both unavailable, the first is the better one to wait for.
+func soonerBack(first, second engine.Outcome) bool {
+	return second.Final || second.Hold == machine.Login ||
+		second.Hold == machine.Quota && !first.RetryAt.IsZero() && (second.RetryAt.IsZero() || first.RetryAt.Before(second.RetryAt))
+}
+
+func (x *Executor) request(t *engine.Task, log io.Writer, want *schema.Schema) (provider.Request, error) {
+	role := t.Step.Role
 	req := provider.Request{
-		System: role.System, Prompt: prompt + SchemaRequest(want), Session: t.Session,
-		Model: cmp.Or(t.Inputs.Model, role.Model, x.Config.Model), Effort: cmp.Or(t.Inputs.Effort, role.Effort, x.Config.Effort),
+		System: role.System, Effort: cmp.Or(t.Inputs.Effort, role.Effort, x.Config.WorkerEffort()), LongContext: x.Config.WorkerLongContext(),
 		Profile: role.Profile, Dir: x.Dir, StateDir: filepath.Join(x.StateDir, "agents"), Log: log,
 		Env: x.environment(t, "FLEET_ROLE="+role.Name, "FLEET_AGENT_TYPE="+role.AgentType), Tag: x.tag(t),
 	}
 	if want != nil {
 		req.Schema = want.JSON()
 	}
-	return x.confinement.around(ctx, t, req.Env, agent.Traits(req.Env).Writable, func(launcher, env []string) engine.Outcome {
-		req.Launcher, req.Env = launcher, env
-		// What an agent left running could change the tree after it was compared.
-		defer proc.Sweep(req.Tag)
-		return converse(ctx, agent, req, want)
-	})
+	return req, x.equip(&req, t)
 }
 
-// converse takes one turn, and then repair turns until the reply meets the schema.
-func converse(ctx context.Context, agent provider.Provider, req provider.Request, want *schema.Schema) (outcome engine.Outcome) {
+// A conversation is the turns of one attempt. It listens to each.
+type conversation struct {
+	task  *engine.Task
+	want  *schema.Schema
+	usage machine.Usage // of the turns that have ended
+}
+
+// hold takes one turn, and then repair turns until the reply meets the schema.
+// Sessions carry their provider's name, since no other can go on from them.
+func (c *conversation) hold(ctx context.Context, agent choice, req provider.Request) (outcome engine.Outcome) {
+	session, remembers := strings.CutPrefix(c.task.Session, agent.name+":")
+	if remembers {
+		req.Session = session
+	}
+	req.Model, req.Listener, req.Prompt = agent.model, c, prompt(c.task, remembers)+SchemaRequest(c.want)
 	for turn := 0; ; turn++ {
+		if left := c.task.MaxCostUSD; left > 0 {
+			if req.MaxCostUSD = left - c.usage.CostUSD; req.MaxCostUSD <= 0 {
+				return classify(outcome, provider.Reply{}, &provider.Error{Class: provider.Budget})
+			}
+		}
 		fmt.Fprintf(req.Log, "--- prompt\n%s\n--- reply\n", req.Prompt)
 		reply, err := agent.Turn(ctx, req)
-		outcome.Usage.Add(machine.Usage{AgentCalls: 1, InputTokens: reply.InputTokens, OutputTokens: reply.OutputTokens, CostUSD: reply.CostUSD, CostUnknown: !reply.Priced})
-		outcome.Session = reply.Session
-		if err != nil {
+		if failure, ok := errors.AsType[*provider.Error](err); !ok || failure.Class != provider.Unusable {
+			c.usage = c.with(reply.Spend)
+			c.task.Spent(c.usage)
+		}
+		if outcome.Usage = c.usage; err != nil {
 			return classify(outcome, reply, err)
 		}
-		if want == nil {
+		if reply.Session != "" {
+			outcome.Session = agent.name + ":" + reply.Session
+		}
+		if c.want == nil {
 			outcome.Output = reply.Text
 			return outcome
 		}
 		outcome.Text = reply.Text
-		if outcome.Output, err = want.Parse(reply.Text); err == nil {
+		if outcome.Output, err = c.want.Parse(reply.Text); err == nil {
 			return outcome
 		}
 		if turn == repairTurns {
 			outcome.Failure = failed(machine.ReasonInvalidOutput, "after %d repair turns, %v", repairTurns, err)
 			return outcome
 		}
-		req.Session, req.Prompt = reply.Session, "Your reply cannot be used: "+err.Error()+SchemaRequest(want)
+		req.Session, req.Prompt = reply.Session, "Your reply cannot be used: "+err.Error()+SchemaRequest(c.want)
 	}
+}
+
+// with returns the attempt's usage with one more turn's.
+func (c *conversation) with(s provider.Spend) machine.Usage {
+	total := c.usage
+	total.Add(machine.Usage{AgentCalls: 1, InputTokens: s.InputTokens, OutputTokens: s.OutputTokens, CostUSD: s.CostUSD, CostUnknown: !s.Priced})
+	return total
+}
+
+func (c *conversation) Tools(running int)      { c.task.Tools(running) }
+func (c *conversation) Spent(s provider.Spend) { c.task.Spent(c.with(s)) }
+
+func (c *conversation) ServerFailed(name, why string) {
+	c.task.Warn(fmt.Sprintf("goes on without the MCP server %q: %s", name, why))
 }
 
 func classify(outcome engine.Outcome, reply provider.Reply, err error) engine.Outcome {
@@ -103,15 +153,25 @@ func classify(outcome engine.Outcome, reply provider.Reply, err error) engine.Ou
 	if reply.Text == "" && !errors.Is(err, context.Canceled) {
 		outcome.Text = err.Error()
 	}
-	if known, ok := errors.AsType[*provider.Error](err); ok {
-		switch known.Class {
-		case provider.Exit:
-			outcome.Reason, outcome.ExitCode = machine.ReasonExit, &known.ExitCode
-		case provider.Auth:
-			outcome.Hold = machine.Login
-		case provider.Quota:
-			outcome.Hold = machine.Quota
-		}
+	known, ok := errors.AsType[*provider.Error](err)
+	if !ok {
+		return outcome
+	}
+	switch outcome.RetryAt = known.RetryAt; known.Class {
+	case provider.Exit:
+		outcome.Reason, outcome.ExitCode = machine.ReasonExit, &known.ExitCode
+	case provider.Unusable:
+		outcome.Final = true
+	case provider.Auth:
+		outcome.Hold = machine.Login
+	case provider.Quota:
+		outcome.Hold = machine.Quota
+	case provider.RateLimit:
+		outcome.Hold = machine.RateLimit
+	case provider.Transient:
+		outcome.Hold = machine.Transient
+	case provider.Budget:
+		outcome.Hold, outcome.Message = machine.Budget, "the budget in dollars is spent; give a larger --budget-usd"
 	}
 	return outcome
 }

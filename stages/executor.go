@@ -29,8 +29,9 @@ type Params struct {
 
 	Env      []string
 	Redactor *redact.Redactor
-	// Provider finds a provider by name; "" is the default.
-	Provider func(name string) (provider.Provider, error)
+	// Provider finds a provider by name, where "" is the default, and gives the name that it has.
+	Provider func(name string) (provider.Provider, string, error)
+	Budget   plan.Budget
 	Config   *config.Config
 }
 
@@ -55,9 +56,9 @@ func (x *Executor) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
 	case plan.RunGate:
 		return x.gate(ctx, t, log)
 	case plan.Agent:
-		return x.agent(ctx, t, log, Prompt(t), t.Stage.Schema)
+		return x.agent(ctx, t, log, t.Stage.Schema)
 	case plan.JudgeGate:
-		return gates.OfJudge(x.agent(ctx, t, log, gates.JudgePrompt(t.Inputs), gates.VerdictSchema()))
+		return gates.OfJudge(x.agent(ctx, t, log, gates.VerdictSchema()))
 	case plan.Wait:
 		return wait(ctx, t.Inputs.Until)
 	case plan.Webhook:

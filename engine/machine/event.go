@@ -85,7 +85,7 @@ const (
 	Entered     EventKind = "entered"
 	Started     EventKind = "started"
 	Finished    EventKind = "finished"
-	Held        EventKind = "held"        // the step waits for a person, a login or a quota
+	Held        EventKind = "held"        // the step waits for something; see Hold
 	Released    EventKind = "released"    // a held step is to be done again
 	Interrupted EventKind = "interrupted" // a started step's outcome is unknown
 	Matched     EventKind = "matched"
@@ -98,6 +98,8 @@ type Event struct {
 	Kind EventKind `json:"kind"`
 	Address
 	Time int64 `json:"time,omitempty"` // Unix milliseconds; the machine does not read it
+	// Elapsed is how many milliseconds the run has been at work, over all its resumes.
+	Elapsed int64 `json:"elapsed,omitempty"`
 
 	Inputs value.Value `json:"inputs,omitempty"` // Began, Started, Held; empty if they are constant
 	Result *Result     `json:"result,omitempty"` // Finished, Held, Interrupted
@@ -124,6 +126,10 @@ const (
 	Uncertain Hold = "uncertain" // leave to repeat a once stage that was cut short
 	Login     Hold = "auth"
 	Quota     Hold = "quota"
+	Budget    Hold = "budget"
+	RateLimit Hold = "rate-limit"
+	Transient Hold = "transient" // a passing fault of the provider
+	Stall     Hold = "stall"     // a silent agent was stopped, to be started afresh
 )
 
 // ForPerson reports whether approving or rejecting ends the hold.

@@ -61,6 +61,7 @@ func (m *Machine) Apply(e Event) ([]Command, error) {
 	if err := m.dispatch(e); err != nil {
 		return nil, fmt.Errorf("event %s at %q: %w", e.Kind, e.Address, err)
 	}
+	m.Elapsed = max(m.Elapsed, e.Elapsed)
 	for i := 0; i < len(m.ready); i++ {
 		m.admit(m.ready[i])
 	}

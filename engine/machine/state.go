@@ -13,6 +13,7 @@ type State struct {
 	// Frames holds the root at "", and each workflow that is being called.
 	Frames    map[string]*Frame
 	Usage     Usage
+	Elapsed   int64                  // as of the latest event
 	Reverts   []Revert               `json:",omitempty"`
 	Artifacts map[string]value.Value `json:",omitempty"`
 	// Clock counts jumps and ends, to order them against loops.
@@ -151,4 +152,6 @@ type Step struct {
 	Session string      `json:",omitempty"` // the conversation that it goes on from
 	Hold    Hold        `json:",omitempty"`
 	Result  *Result     `json:",omitempty"` // its outcome, or why it is held
+	// Holds counts how often it has been held in this attempt, by cause.
+	Holds map[Hold]int `json:",omitempty"`
 }

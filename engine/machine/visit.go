@@ -96,6 +96,10 @@ func (m *Machine) stepEvent(n node, e Event) error {
 		if step.Phase, step.Hold, step.Result = StepHeld, e.Hold, e.Result; queued {
 			step.Inputs = e.Inputs
 		}
+		if step.Holds == nil {
+			step.Holds = map[Hold]int{}
+		}
+		step.Holds[e.Hold]++
 	case e.Kind == Interrupted && inFlight:
 		m.account(u, e)
 		if n.once() && planned.IsProcess() && (!planned.IsGate() || n.plan.Work == 0) {

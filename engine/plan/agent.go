@@ -7,25 +7,24 @@ import (
 	"strings"
 
 	"github.com/fleet/fleet/definitions"
-	"github.com/fleet/fleet/internal/permission"
 )
 
 func (c *compiler) agents(s *Stage, in scope) []*Step {
 	def := s.Def
+	provider := c.value(def.Provider, in, asText)
 	inputs := object(
 		Field{InPrompt, c.prompt(s, in)},
 		Field{inModel, c.value(def.Model, in, asText)},
-		Field{inProvider, c.value(def.Provider, in, asText)},
+		Field{inProvider, provider},
+		Field{inFallback, c.value(def.Fallback, in, asText)},
 		Field{inEffort, c.value(def.Effort, in, asEffort)},
 		Field{InMayEdit, c.value(def.MayEdit, in, asGlobs)},
 		Field{InMayAdd, c.value(def.MayAdd, in, asGlobs)},
 	)
 	var steps []*Step
 	for _, name := range def.Agents {
-		role, found := c.agent(name, def.Skills)
-		if found {
-			c.narrow(role, def.Overrides)
-		}
+		role, _ := c.agent(name, def.Skills, def.Overrides)
+		c.bypass(role, provider)
 		steps = append(steps, &Step{Kind: Agent, Name: name.Value, Role: role, Inputs: inputs})
 	}
 	return steps
@@ -33,7 +32,7 @@ func (c *compiler) agents(s *Stage, in scope) []*Step {
 
 // agent resolves a member of the active crew, a role, or an agent type. For a
 // name that is none of them it gives a role with no rights.
-func (c *compiler) agent(name definitions.Text, skills []definitions.Text) (_ *Role, found bool) {
+func (c *compiler) agent(name definitions.Text, skills []definitions.Text, overrides ...*definitions.Overrides) (_ *Role, found bool) {
 	var model string
 	var members []string
 	if c.Crew != nil {
@@ -47,6 +46,10 @@ func (c *compiler) agent(name definitions.Text, skills []definitions.Text) (_ *R
 	def, found := c.roleNamed(name, members...)
 	role := c.role(def, skills...)
 	role.Model = cmp.Or(model, role.Model)
+	if found {
+		c.checkPolicy(role.AgentType, name.Pos)
+		role.Profile = c.profile(def, overrides...)
+	}
 	return role, found
 }
 
@@ -64,9 +67,8 @@ func (c *compiler) roleNamed(name definitions.Text, others ...string) (_ *defini
 }
 
 func (c *compiler) role(def *definitions.Role, moreSkills ...definitions.Text) *Role {
-	role := &Role{Name: def.Name, AgentType: def.AgentType, Model: def.Model, Provider: def.Provider, Effort: def.Effort, System: strings.TrimSpace(def.Prompt)}
-	role.Profile, _ = permission.For(def.AgentType) // the parser knows the same types
-	c.narrow(role, def.Overrides)
+	role := &Role{Name: def.Name, AgentType: def.AgentType, Model: def.Model, Provider: def.Provider, Fallback: def.Fallback, Effort: def.Effort, System: strings.TrimSpace(def.Prompt)}
+	c.profile(def) // for its refusals
 	added := map[string]bool{}
 	for _, name := range slices.Concat(def.Skills, moreSkills) {
 		skill, err := c.Catalog.Skill(name.Value)
@@ -77,18 +79,6 @@ func (c *compiler) role(def *definitions.Role, moreSkills ...definitions.Text) *
 		}
 	}
 	return role
-}
-
-func (c *compiler) narrow(role *Role, o *definitions.Overrides) {
-	if o == nil {
-		return
-	}
-	narrowed, err := role.Profile.Narrow(permission.Overrides{CanWrite: o.CanWrite, CanShell: o.CanShell, CanMeta: o.CanMeta, WriteScopes: o.WriteScopes})
-	if err != nil {
-		c.plan.Refusals.Errorf(o.Pos, "permissionOverrides for %q: %v", role.Name, err)
-		return
-	}
-	role.Profile = narrowed
 }
 
 func (c *compiler) crew(def *definitions.Crew) {

@@ -46,6 +46,9 @@ func (c *compiler) call(s *Stage, in scope) *Step {
 	step := &Step{Kind: Call, Name: s.Def.Workflow.Value, Callee: s.callee, With: c.entries(s.Def.With, in, nil)}
 	if s.callee != nil {
 		step.Params = s.callee.Def.Params
+		if s.callee.Def.Budget != nil && in.workflow.Def.Budget == nil {
+			c.problems.Warnf(s.Def.Workflow.Pos, "the budget of %q does not apply when it is called; give this workflow one", step.Name)
+		}
 		c.checkArguments(step, s.Def.With, s.Def.Workflow.Pos, s.flawed)
 	}
 	return step

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/internal/permission"
 	"github.com/fleet/fleet/internal/suggest"
 )
 
@@ -27,6 +28,8 @@ type Params struct {
 	Catalog  Catalog
 	Crew     *definitions.Crew // the active crew, or nil
 	MaxDepth int               // 0 for DefaultMaxDepth
+	// Policy is what the settings say about agents' permissions.
+	Policy permission.Policy
 	// Unchecked leaves out the checks that only predict failure, so that a stored
 	// run opens even where a later version would check more.
 	Unchecked bool
@@ -113,6 +116,7 @@ func (c *compiler) workflow(def *definitions.Workflow) *Workflow {
 	onParams := scope{params: paramsType(def.Params, w.paramsLost)}
 	inWorkflow := scope{params: onParams.params, workflow: w}
 	w.timeout = c.value(def.PhaseTimeoutMs, onParams, asMillis)
+	w.budget = c.budget(def.Budget, onParams)
 	for _, r := range def.Require {
 		w.Require = append(w.Require, Requirement{c.condition(r.Check, onParams), c.value(r.Message, onParams, asText)})
 	}

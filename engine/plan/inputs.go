@@ -28,6 +28,7 @@ const (
 	inDir         = "dir"
 	inModel       = "model"
 	inProvider    = "provider"
+	inFallback    = "fallback"
 	inEffort      = "effort"
 	inIdleTimeout = "idleTimeout"
 	inChoices     = "choices"
@@ -40,6 +41,7 @@ const (
 type Inputs struct {
 	Prompt                  string // also a question or a rubric
 	Model, Provider, Effort string
+	Fallback                string
 	MayEdit, MayAdd         []string
 	Work, Diff              string // what a judge is shown
 
@@ -61,7 +63,7 @@ func InputsOf(data any) Inputs {
 	m, _ := data.(map[string]any)
 	text := func(key string) string { return value.Text(m[key]) }
 	in := Inputs{
-		Prompt: text(InPrompt), Model: text(inModel), Provider: text(inProvider), Effort: text(inEffort),
+		Prompt: text(InPrompt), Model: text(inModel), Provider: text(inProvider), Effort: text(inEffort), Fallback: text(inFallback),
 		MayEdit: textsOf(m[InMayEdit]), MayAdd: textsOf(m[InMayAdd]), Work: text(inWork), Diff: text(inDiff),
 		Stdin: text(inStdin), Dir: text(inDir), Value: m[InValue], Choices: textsOf(m[inChoices]), URL: text(inURL),
 		Timeout: millisOf(m[InTimeout]), IdleTimeout: millisOf(m[inIdleTimeout]),
@@ -74,6 +76,19 @@ func InputsOf(data any) Inputs {
 		}
 	}
 	return in
+}
+
+// KnownChoice returns an agent's provider and fallback, if they do not depend on the run.
+func (s *Step) KnownChoice() (in Inputs, known bool) {
+	fields := map[string]any{}
+	for _, f := range s.Inputs.Fields() {
+		if f.Key == inProvider || f.Key == inFallback {
+			if fields[f.Key] = f.Value.constant; !f.Value.Constant() {
+				return in, false
+			}
+		}
+	}
+	return InputsOf(fields), true
 }
 
 // Limit returns how long a step with these inputs may take, or 0 for no limit.

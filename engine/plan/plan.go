@@ -39,6 +39,7 @@ type Workflow struct {
 	// Writes reports whether it, or a workflow that it calls, has an agent that edits files.
 	Writes bool
 
+	budget  *Template
 	byKey   map[string]*Stage
 	loops   []*Rule              // in the order of their stages in the graph
 	calls   []string             // the longest chain of calls below it
@@ -141,5 +142,6 @@ type Role struct {
 	Name, AgentType         string
 	System                  string
 	Model, Provider, Effort string
+	Fallback                string
 	Profile                 permission.Profile
 }

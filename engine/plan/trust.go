@@ -15,6 +15,9 @@ func (w *Workflow) noteEffects(s *Stage) {
 	if s.Def.Provider != nil {
 		w.noteEffect(s.Def.Provider.Pos, "chooses a provider")
 	}
+	if s.Def.Fallback != nil {
+		w.noteEffect(s.Def.Fallback.Pos, "chooses a provider")
+	}
 	if s.Def.Overrides != nil {
 		w.noteEffect(s.Def.Overrides.Pos, "overrides permissions")
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/internal/permission"
 )
 
 // A Header is what is fixed when a run begins.
@@ -27,6 +28,8 @@ type Header struct {
 	Crew      string    `json:"crew,omitempty"`
 	// Flags are the settings given on its command line, which resuming keeps.
 	Flags []string `json:"flags,omitempty"`
+	// Policy is the permission settings that its plan was compiled under.
+	Policy permission.Policy `json:"policy,omitzero"`
 	// Definitions is the hash under which its definitions are stored.
 	Definitions string `json:"definitions"`
 }
@@ -119,6 +122,12 @@ func (r *Run) Close() {
 func (r *Run) Record(status machine.Status, summary Summary) error {
 	r.Status, r.Summary = status, summary
 	_, err := r.store.db.Exec("UPDATE runs SET status = ?, summary = ? WHERE seq = ?", string(status), jsonColumn{summary}, r.seq)
+	return r.store.wrap(err)
+}
+
+// SaveHeader stores a change to the header of a run that has begun.
+func (r *Run) SaveHeader() error {
+	_, err := r.store.db.Exec("UPDATE runs SET header = ? WHERE seq = ?", jsonColumn{r.Header}, r.seq)
 	return r.store.wrap(err)
 }
 

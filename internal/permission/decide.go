@@ -14,7 +14,7 @@ import (
 // A Kind is what a tool call does.
 type Kind int
 
-// The kinds of tool call. Unknown is the zero Kind, and is always refused.
+// The kinds of tool call. Unknown is the zero Kind, and is refused by default.
 const (
 	Unknown Kind = iota
 	Read
@@ -39,7 +39,7 @@ func (p Profile) Decide(workspace string, c Call) error {
 		if p.CanShell { // a shell could read it anyway
 			return nil
 		}
-		_, err := locate(workspace, c.Path)
+		_, err := locate(workspace, c.Path, false)
 		return err
 	case Write:
 		return p.decideWrite(workspace, c.Path)
@@ -50,7 +50,7 @@ func (p Profile) Decide(workspace string, c Call) error {
 	case Spawn:
 		return require(p.CanMeta, "this agent may not start other agents")
 	}
-	return errors.New("this agent may not use this tool")
+	return require(p.UnknownTools, "this agent may not use this tool")
 }
 
 func require(allowed bool, reason string) error {
@@ -64,7 +64,7 @@ func (p Profile) decideWrite(workspace, name string) error {
 	if !p.CanWrite {
 		return errors.New("this agent may not write files")
 	}
-	targets, err := locate(workspace, name)
+	targets, err := locate(workspace, name, p.FullTrust)
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func inScope(scope, target string) bool {
 func reserved(workspace, target string) bool {
 	names := []string{target}
 	for _, dir := range []string{".git", ".fleet"} { // either may be a link to another folder
-		if home, err := locate(workspace, dir); err == nil {
+		if home, err := locate(workspace, dir, false); err == nil {
 			if rest, ok := strings.CutPrefix(target+"/", home[0]+"/"); ok {
 				names = append(names, path.Join(dir, rest))
 			}
@@ -102,9 +102,9 @@ func reserved(workspace, target string) bool {
 }
 
 // locate returns where name may really lead, as slash-separated paths relative
-// to the workspace, or an error if it may lead outside. There are two answers,
-// because the system follows a link before "..", and many tools drop both first.
-func locate(workspace, name string) ([]string, error) {
+// to the workspace, or an error if it may lead outside and anywhere is false. There are
+// two answers, because the system follows a link before "..", and many tools drop both first.
+func locate(workspace, name string, anywhere bool) ([]string, error) {
 	workspace, err := filepath.Abs(workspace)
 	if err != nil {
 		return nil, err
@@ -124,7 +124,7 @@ func locate(workspace, name string) ([]string, error) {
 			return nil, err
 		}
 		target, err := filepath.Rel(root, resolved)
-		if err != nil || !filepath.IsLocal(target) {
+		if err != nil || !anywhere && !filepath.IsLocal(target) {
 			return nil, fmt.Errorf("%s leads outside the workspace, %s", name, workspace)
 		}
 		targets = append(targets, filepath.ToSlash(target))

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/redact"
@@ -154,6 +155,15 @@ func (d *Display) evidence(c machine.Change) string {
 		return ""
 	}
 	return lastLines(d.safe(text), failureLines)
+}
+
+// Notice implements runs.Watcher.
+func (d *Display) Notice(n engine.Notice) {
+	color := yellow
+	if n.Kind == engine.Stuck {
+		color = red
+	}
+	d.line(color, label(n.At)+" "+n.Message)
 }
 
 // Note implements runs.Watcher.

@@ -1,14 +1,17 @@
 package runs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/proc"
@@ -22,30 +25,75 @@ type Watcher interface {
 	// Event sees each event just before the machine does.
 	Event(machine.Event)
 	Change(machine.Change)
+	Notice(engine.Notice)
 	Note(text string)
 }
 
 // Drive carries a run that this process owns on, until it ends, waits, or ctx
 // ends. Nothing of the run is left running afterwards.
 func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
+	p, err := r.stageParams(c)
+	if err != nil {
+		return err
+	}
+	if checker := stages.New(p); p.Budget != (plan.Budget{}) {
+		for _, s := range everyStage(r.Machine.Plan) {
+			for _, step := range s.Steps {
+				if err := checker.CheckBudget(step); err != nil {
+					return Usage(err)
+				}
+			}
+		}
+	}
 	env, unlock, err := r.lockCheckout(ctx, w)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	return r.drive(ctx, c, w, env, r.Machine.Plan.Protect)
+	p.Env = slices.Concat(p.Env, env)
+	return r.drive(ctx, p, w)
 }
 
-func (r *Run) drive(ctx context.Context, c *config.Config, w Watcher, env, protect []string) (err error) {
-	tree := workspace.New(r.Workspace, r.Dir(), r.ID)
+func (r *Run) stageParams(c *config.Config) (stages.Params, error) {
+	budget, err := r.budget(c)
+	return stages.Params{
+		Run: r.ID, Dir: r.Workspace, StateDir: r.Dir(), Workspace: workspace.New(r.Workspace, r.Dir(), r.ID),
+		Branch: r.Branch, Base: r.Base, Tree: r.Tree, Protect: r.Machine.Plan.Protect,
+		Env: r.host.Env, Redactor: r.Redactor(), Config: c, Budget: budget, Provider: providers(c),
+	}, err
+}
+
+// providers finds each provider once.
+func providers(c *config.Config) func(string) (provider.Provider, string, error) {
+	type found struct {
+		provider.Provider
+		name string
+		err  error
+	}
+	var known sync.Map
+	return func(name string) (provider.Provider, string, error) {
+		cached, ok := known.Load(name)
+		if !ok {
+			var f found
+			f.Provider, f.err = findProvider(c, name)
+			f.name = cmp.Or(name, c.Provider, "claude")
+			cached, _ = known.LoadOrStore(name, f)
+		}
+		f := cached.(found)
+		return f.Provider, f.name, f.err
+	}
+}
+
+func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error) {
 	switch {
 	case r.Machine.Root() != nil:
 		if left := proc.Sweep(r.ID); left > 0 {
 			w.Note(fmt.Sprint("leftover processes ended: ", left))
 		}
-		err = r.Record(machine.Running, journal.Summary{Usage: r.Machine.Usage})
+		err = r.list(machine.Running, time.Time{})
 	case r.Machine.Plan.ReadsDiff:
-		r.Tree, err = tree.Snapshot(ctx, "start")
+		r.Tree, err = p.Workspace.Snapshot(ctx, "start")
+		p.Tree = r.Tree
 	}
 	if err != nil {
 		return err
@@ -56,13 +104,11 @@ func (r *Run) drive(ctx context.Context, c *config.Config, w Watcher, env, prote
 		}
 	}
 	defer func() { r.Machine.Notify = nil }()
+	executor := stages.New(p)
 	status, err := engine.Drive(ctx, engine.Params{
-		Machine: r.Machine, With: r.with, Journal: r.Run, MaxWorkers: c.MaxWorkers, Observe: w.Event,
-		Executor: stages.New(stages.Params{
-			Run: r.ID, Dir: r.Workspace, StateDir: r.Dir(), Workspace: tree, Branch: r.Branch, Base: r.Base, Tree: r.Tree, Protect: protect,
-			Env: slices.Concat(r.host.Env, env), Redactor: r.Redactor(), Config: c,
-			Provider: func(name string) (provider.Provider, error) { return findProvider(c, name) },
-		}),
+		Machine: r.Machine, With: r.with, Journal: r.Run, Executor: executor, Lane: executor.Lane,
+		MaxWorkers: p.Config.MaxWorkers, Watchdog: watchdog(p.Config.Watchdog), Budget: p.Budget,
+		Observe: w.Event, Notice: func(n engine.Notice) { r.notice(n, w) },
 	})
 	proc.Sweep(r.ID)
 	if err != nil {
@@ -71,9 +117,26 @@ func (r *Run) drive(ctx context.Context, c *config.Config, w Watcher, env, prote
 	return r.stop(status, time.Now())
 }
 
+// notice lists a run as waiting while it is parked for a quota. A journal that
+// cannot be written is reported by the next commit.
+func (r *Run) notice(n engine.Notice, w Watcher) {
+	switch {
+	case n.Kind == engine.Parked && r.reason(machine.Waiting) == string(machine.Quota):
+		_ = r.list(machine.Waiting, time.Time{})
+	case n.Kind == engine.Unparked && r.Status == machine.Waiting:
+		_ = r.list(machine.Running, time.Time{})
+	case n.Message != "":
+		w.Notice(n)
+	}
+}
+
+func (r *Run) list(status machine.Status, stopped time.Time) error {
+	return r.Record(status, journal.Summary{Reason: r.reason(status), Usage: r.Machine.Usage, Stopped: stopped})
+}
+
 // stop brings what is kept beside the journal up to date with it.
 func (r *Run) stop(status machine.Status, at time.Time) error {
-	return errors.Join(r.saveArtifacts(), r.Record(status, journal.Summary{Reason: r.reason(status), Usage: r.Machine.Usage, Stopped: at}))
+	return errors.Join(r.saveArtifacts(), r.list(status, at))
 }
 
 // reason says why a run with this status failed or waits.
@@ -83,8 +146,8 @@ func (r *Run) reason(status machine.Status) string {
 		return string(r.Machine.Root().Failure.Reason)
 	case machine.Waiting:
 		for _, held := range r.Machine.Steps(machine.StepHeld) {
-			if !held.Step.Hold.ForPerson() {
-				return string(held.Step.Hold)
+			if hold := held.Step.Hold; hold == machine.Login || hold == machine.Quota || hold == machine.Budget {
+				return string(hold)
 			}
 		}
 	}

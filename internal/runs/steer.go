@@ -40,11 +40,14 @@ func (r *Run) Cancel(ctx context.Context, w Watcher) error {
 		if r.Ended() {
 			return r.tidy()
 		}
-		protect := r.Machine.Plan.Protect
-		if r.checkBranch() != nil {
-			protect = nil // the files there are no longer those that the run began with
+		p, err := r.stageParams(r.host.Config)
+		if err != nil {
+			return err
 		}
-		return r.drive(ctx, r.host.Config, w, nil, protect)
+		if r.checkBranch() != nil {
+			p.Protect = nil // the files there are no longer those that the run began with
+		}
+		return r.drive(ctx, p, w)
 	})
 }
 
@@ -105,7 +108,24 @@ func (r *Run) carryOn(ctx context.Context, flags []config.Flag, w Watcher) error
 	if err != nil {
 		return Usage(err)
 	}
+	if err := r.keep(flags); err != nil {
+		return err
+	}
 	return r.Drive(ctx, c, w)
+}
+
+// keep makes flags given on resuming last for later resumes too.
+func (r *Run) keep(flags []config.Flag) error {
+	before := len(r.Flags)
+	for _, f := range flags {
+		if f.Setting.Kept {
+			r.Flags = append(r.Flags, f.String())
+		}
+	}
+	if len(r.Flags) == before {
+		return nil
+	}
+	return r.SaveHeader()
 }
 
 // tidy does for an ended run what its process may have died before doing.

@@ -1,0 +1,49 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/fleet/fleet/engine/machine"
+)
+
+// spent returns what the run has spent, with what running agents have reported so far.
+func (d *driver) spent() machine.Usage {
+	total := d.Machine.Usage
+	for t := range d.watched {
+		if u := t.spent.Load(); u != nil {
+			total.Add(*u)
+		}
+	}
+	return total
+}
+
+// overBudget says why a task may not begin or go on, or returns "". Money and
+// tokens hold up only agents, so the gates can still pass the work that was paid for.
+func (d *driver) overBudget(t *Task, spent machine.Usage) string {
+	switch b, tokens := d.Budget, spent.InputTokens+spent.OutputTokens; {
+	case b.Time > 0 && t.Step.IsProcess() && d.clock.elapsed >= b.Time:
+		return fmt.Sprintf("the budget of %v is spent; give a larger --budget-time", b.Time)
+	case t.Step.Role == nil:
+	case b.USD > 0 && spent.CostUSD >= b.USD:
+		return fmt.Sprintf("the budget of $%v is spent; give a larger --budget-usd", b.USD)
+	case b.Tokens > 0 && tokens >= b.Tokens:
+		return fmt.Sprintf("the budget of %d tokens is spent; give a larger --budget-tokens", b.Tokens)
+	}
+	return ""
+}
+
+// afford gives a task what is left of the budget, or holds it if nothing is.
+func (d *driver) afford(t *Task) bool {
+	spent := d.Machine.Usage
+	if t.Step.Role != nil {
+		spent = d.spent()
+	}
+	if why := d.overBudget(t, spent); why != "" {
+		d.apply(machine.Event{Kind: machine.Held, Address: t.At, Inputs: t.stored, Hold: machine.Budget, Result: &machine.Result{Failure: machine.Failure{Message: why}}})
+		return false
+	}
+	if d.Budget.USD > 0 {
+		t.MaxCostUSD = d.Budget.USD - spent.CostUSD
+	}
+	return true
+}

@@ -1,0 +1,49 @@
+package engine_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
+)
+
+func TestBudgetStopsAgentsInFlightAcrossCallsAndResumes(t *testing.T) {
+	for _, budgets := range [][2]plan.Budget{{{USD: 10}, {USD: 100}}, {{Tokens: 10}, {Tokens: 100}}} {
+		inBubble(t, func(r *rig) {
+			r.budget = budgets[0]
+			r.drive(forever, machine.Waiting)
+			r.ran("first 0-0", "call/a 0-5.1", "call/b 0-5.1")
+			r.drive(forever, machine.Waiting) // and starts nothing
+			r.budget = budgets[1]
+			r.drive(forever, machine.Succeeded)
+			r.tries("first", 1)
+			r.tries("call/a", 2)
+			if spent := r.machine.Usage.InputTokens; spent != 4+2*(3+3) {
+				r.Errorf("it spent %d", spent)
+			}
+		}, `stages:
+  - { name: first, prompt: spend=4 }
+  - { name: call, workflow: callee }`, `stages:
+  - { name: a, prompt: spend=3 20s }
+  - { name: b, after: [], prompt: 5.05s spend=3 20s }`)
+	}
+}
+
+func TestGatesStillPassWorkThatUsedUpTheBudget(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.budget.USD = 1
+		r.drive(forever, machine.Succeeded)
+		r.ran("a 0-0", "a.1 0-5")
+	}, `stages: [{ name: a, agents: [coder], prompt: spend=2, gates: [{ run: 5s }] }]`)
+}
+
+func TestTimeBudgetCountsWorkOverResumesAndNotWaiting(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.budget.Time = 30 * time.Second
+		r.drive(20*time.Second, machine.Stopped)
+		time.Sleep(time.Hour)
+		r.drive(forever, machine.Waiting)
+		r.ran("a 0-20", "a 3620-3630")
+	}, `stages: [{ name: a, run: 1m }]`)
+}
