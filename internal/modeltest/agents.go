@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -35,5 +36,22 @@ func (s *Server) Env(home string) []string {
 		"DISABLE_TELEMETRY=1",
 		"DISABLE_ERROR_REPORTING=1",
 		"DISABLE_AUTOUPDATER=1",
+	)
+}
+
+// CopilotEnv is a BareEnv in which the Copilot CLI talks to this server alone.
+// Tests share one cache, as the CLI unpacks over 200 MB into it.
+func (s *Server) CopilotEnv(t testing.TB, home string) []string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return append(BareEnv(home),
+		"XDG_CACHE_HOME="+filepath.Join(cache, "fleet-tools", "cache"),
+		"COPILOT_OFFLINE=true",
+		"COPILOT_MODEL=claude-sonnet-4.5",
+		"COPILOT_PROVIDER_TYPE=anthropic",
+		"COPILOT_PROVIDER_BASE_URL="+s.URL,
+		"COPILOT_PROVIDER_API_KEY=dummy",
 	)
 }

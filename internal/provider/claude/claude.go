@@ -3,12 +3,11 @@
 package claude
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -33,9 +32,6 @@ func (c cli) Turn(ctx context.Context, req provider.Request) (provider.Reply, er
 	if err := ctx.Err(); err != nil {
 		return provider.Reply{}, err
 	}
-	if len(c) == 0 {
-		return provider.Reply{}, errors.New("the provider has no command")
-	}
 	reply, err := c.run(ctx, req, toolSchema(req.Schema))
 	if errors.Is(err, errSchemaRefused) {
 		return c.run(ctx, req, nil)
@@ -53,25 +49,29 @@ func (c cli) run(ctx context.Context, req provider.Request, schema []byte) (prov
 	if err != nil {
 		return provider.Reply{}, err
 	}
-	// The CLI's commands run in sessions of their own, and can outlive it.
-	spec.Tag = req.Tag + "/claude-" + rand.Text()
-	defer proc.Sweep(spec.Tag)
 
 	// The process outlives ctx by a moment, to be interrupted rather than killed.
 	running, kill := context.WithCancel(context.WithoutCancel(ctx))
 	defer kill()
 	answers, toCLI := io.Pipe()
 	defer answers.Close()
-	t := &turn{req: req, toCLI: toCLI, kill: kill}
+	t := &turn{Reporter: provider.NewReporter(req), req: req, toCLI: toCLI, kill: kill, stopSteering: func() {}}
 	defer context.AfterFunc(ctx, t.interrupt)()
 
 	var stderr proc.Tail
-	spec.Stdin = io.MultiReader(bytes.NewReader(opening(req.Prompt)), answers)
+	spec.Stdin = answers
 	spec.Stdout, spec.Stderr = t, io.MultiWriter(&stderr, req.Log)
-	code, err := proc.Run(running, spec)
+	t.open()
+	code, err := req.Run(running, spec)
 	t.endLine()
+	t.stopSteering()
+	t.Idle()
 
-	reply := t.result.spentSince(from)
+	reply := provider.Reply{Spend: t.streamed}
+	if t.result != nil {
+		reply.Spend = t.result.spentSince(from)
+	}
+	t.Spent(reply.Spend)
 	switch {
 	case ctx.Err() != nil:
 		return reply, ctx.Err()
@@ -87,8 +87,8 @@ func (c cli) run(ctx context.Context, req provider.Request, schema []byte) (prov
 		return reply, t.failure(code)
 	case code != 0 && err == nil:
 		return reply, provider.ExitError(c[0], code, stderr.String())
-	case t.result == nil:
-		return reply, errors.New("claude's output ended before its result")
+	case t.result == nil, t.awaited != "":
+		return reply, &provider.Error{Class: provider.Transient, Message: "claude's output ended before its result"}
 	}
 	reply.Text, reply.Session = t.result.Result, t.result.session().String()
 	if schema != nil {
@@ -99,6 +99,11 @@ func (c cli) run(ctx context.Context, req provider.Request, schema []byte) (prov
 	return reply, nil
 }
 
-func (cli) Traits([]string) provider.Traits {
-	return provider.Traits{Tokens: true, Cost: true, Streams: true}
+func (cli) Traits(env []string) provider.Traits {
+	home := proc.Getenv(env, "HOME")
+	state := []string{filepath.Join(home, ".claude"), filepath.Join(home, ".claude.json")}
+	if dir := proc.Getenv(env, "CLAUDE_CONFIG_DIR"); dir != "" {
+		state = []string{dir}
+	}
+	return provider.Traits{Tokens: true, Cost: true, Streams: true, MCP: true, Writable: state}
 }

@@ -1,9 +1,9 @@
 package claude
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -11,18 +11,11 @@ import (
 	"github.com/fleet/fleet/internal/provider"
 )
 
-const (
-	maxInstructions = 1 << 20
-	maxToolSchema   = 16 << 10 // it is passed as an argument
-)
+const maxToolSchema = 16 << 10 // it is passed as an argument
 
 // command returns the process for a turn that goes on from the CLI's session resumeID, if any.
 func (c cli) command(req provider.Request, resumeID string, schema []byte) (proc.Spec, error) {
-	instructions, err := projectInstructions(req.Dir)
-	if err != nil {
-		return proc.Spec{}, err
-	}
-	systemFile, err := provider.Store(req.StateDir, ".system.md", []byte(req.System+instructions))
+	systemFile, err := provider.Store(req.StateDir, ".system.md", []byte(req.SystemPrompt()))
 	if err != nil {
 		return proc.Spec{}, err
 	}
@@ -39,8 +32,16 @@ func (c cli) command(req provider.Request, resumeID string, schema []byte) (proc
 	if resumeID != "" {
 		argv = append(argv, "--resume="+resumeID, "--fork-session")
 	}
-	if req.Model != "" {
+	switch {
+	case req.Model != "" && req.LongContext:
+		argv = append(argv, "--model="+strings.TrimSuffix(req.Model, "[1m]")+"[1m]")
+	case req.Model != "":
 		argv = append(argv, "--model="+req.Model)
+	case req.LongContext:
+		fmt.Fprintln(req.Log, "claude can choose the long context only for a named model, so its default model keeps its usual one")
+	}
+	if req.MaxCostUSD > 0 {
+		argv = append(argv, fmt.Sprint("--max-budget-usd=", req.MaxCostUSD))
 	}
 	if req.Effort != "" {
 		// The CLI would only warn, and use its default.
@@ -52,34 +53,14 @@ func (c cli) command(req provider.Request, resumeID string, schema []byte) (proc
 	if schema != nil {
 		argv = append(argv, "--json-schema="+string(schema))
 	}
-	env := slices.Concat(req.Env, []string{
+	env := []string{
 		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS=1",     // so that the first result is the last
 		"CLAUDE_CODE_DISABLE_AUTO_MEMORY=1",          // which lives outside the workspace
 		"CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR=1", // so that a relative path means what Decide takes it to mean
-	})
-	return proc.Spec{Argv: argv, Dir: req.Dir, Env: env}, nil
-}
-
-// projectInstructions returns the workspace's notes for agents, which the CLI
-// does not load once the repository's settings are shut out.
-func projectInstructions(workspace string) (string, error) {
-	root, err := os.OpenRoot(workspace) // follows no link that leads out
-	if err != nil {
-		return "", err
+		// The CLI's default is 10, but the engine retries too, and backs off.
+		"CLAUDE_CODE_MAX_RETRIES=" + cmp.Or(proc.Getenv(req.Env, "CLAUDE_CODE_MAX_RETRIES"), "2"),
 	}
-	defer root.Close()
-	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
-		info, err := root.Stat(name)
-		if err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		if info.Size() > maxInstructions {
-			return "", fmt.Errorf("%s is over the limit of %d MiB", name, maxInstructions>>20)
-		}
-		text, err := root.ReadFile(name)
-		return fmt.Sprintf("\n\n# This project's %s\n\n%s", name, text), err
-	}
-	return "", nil
+	return proc.Spec{Argv: argv, Env: env}, nil
 }
 
 // toolSchema returns schema as the input of the CLI's StructuredOutput tool. It

@@ -6,9 +6,12 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/fleet/fleet/internal/provider"
 )
+
+const login = "run `claude auth login`, or set ANTHROPIC_API_KEY"
 
 // A result is the event that ends a turn.
 type result struct {
@@ -19,6 +22,7 @@ type result struct {
 	Result     string
 	Structured json.RawMessage `json:"structured_output"`
 	SessionID  string          `json:"session_id"`
+	Answers    []string        `json:"user_message_uuids"` // the messages that it took in
 
 	// These count the whole conversation, earlier turns included.
 	CostUSD    float64 `json:"total_cost_usd"`
@@ -33,26 +37,47 @@ func (r *result) missedSchema() bool { return r.subtype == "error_max_structured
 
 func (t *turn) failure(exitCode int) error {
 	r := t.result
-	return failure(classify(t.apiError, r.Status), cmp.Or(r.Result, strings.Join(r.Errors, "; "), r.subtype), exitCode)
-}
-
-func classify(apiError string, status int) provider.Class {
+	f := provider.Fault{Text: cmp.Or(r.Result, strings.Join(r.Errors, "; "), r.subtype), Status: r.Status, Class: classOf(t.apiError), RetryAt: t.resetsAt}
 	switch {
-	case status == http.StatusUnauthorized, apiError == "authentication_failed", apiError == "oauth_org_not_allowed", apiError == "cloud_credential_error":
-		return provider.Auth
-	case status == http.StatusTooManyRequests, apiError == "rate_limit", apiError == "billing_error":
-		return provider.Quota
+	case r.subtype == "error_max_budget_usd":
+		f.Class = provider.Budget
+	case t.apiError == "unknown" && r.Status < http.StatusBadRequest: // no answer, or half of one
+		f.Class = provider.Transient
 	}
-	return provider.Exit
+	err := f.Err("claude", login)
+	err.ExitCode = exitCode
+	return err
 }
 
-func failure(class provider.Class, cause string, exitCode int) error {
-	format := "claude failed: %s"
-	switch class {
-	case provider.Auth:
-		format = "claude is not logged in: run `claude auth login`, or set ANTHROPIC_API_KEY. It reported: %s"
-	case provider.Quota:
-		format = "claude has reached a usage limit: %s"
+// classOf returns the class of one of the CLI's kinds of API failure, or 0.
+func classOf(apiError string) provider.Class {
+	switch apiError {
+	case "authentication_failed", "oauth_org_not_allowed", "cloud_credential_error", "verification_required":
+		return provider.Auth
+	case "billing_error":
+		return provider.Quota
+	case "rate_limit":
+		return provider.RateLimit
+	case "overloaded", "server_error":
+		return provider.Transient
 	}
-	return &provider.Error{Class: class, Message: fmt.Sprintf(format, cause), ExitCode: exitCode}
+	return 0
+}
+
+// noteRetry cuts short the retries that cannot help. One is allowed for a refused
+// login, in which the CLI may renew its token.
+func (t *turn) noteRetry(e *event) {
+	delay := time.Duration(e.DelayMillis) * time.Millisecond
+	f := provider.Fault{
+		Text:   fmt.Sprintf("%s (HTTP %d); try again in %s", e.Error, e.ErrorStatus, delay.Round(time.Second)),
+		Status: e.ErrorStatus, Class: classOf(e.Error), RetryAt: time.Now().Add(delay),
+	}
+	if e.UsageLimit.ResetsAt > 0 {
+		f.RetryAt = time.Unix(e.UsageLimit.ResetsAt, 0)
+	}
+	t.Logf("%s", f.Text)
+	if err := f.Err("claude", login); err.Class == provider.Quota || err.Class == provider.Auth && e.Attempt > 1 {
+		t.stoppedFor = err
+		t.interrupt()
+	}
 }

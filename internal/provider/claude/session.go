@@ -39,19 +39,16 @@ func (r *result) session() session {
 	return s
 }
 
-// spentSince returns a Reply that holds the spend of this turn alone. r may be nil.
-func (r *result) spentSince(before session) provider.Reply {
-	if r == nil {
-		return provider.Reply{}
-	}
+// spentSince returns the spend of this turn alone.
+func (r *result) spentSince(before session) provider.Spend {
 	now := r.session()
 	if now.input < before.input || now.output < before.output { // the CLI did not restore its totals
 		before = session{}
 	}
-	return provider.Reply{Spend: provider.Spend{
+	return provider.Spend{
 		InputTokens:  now.input - before.input,
 		OutputTokens: now.output - before.output,
 		CostUSD:      max(0, now.costUSD-before.costUSD),
 		Priced:       true,
-	}}
+	}
 }

@@ -34,6 +34,8 @@ func TestStreamFaults(t *testing.T) {
 		"empty result":     {`echo '{"type":"result"}'`, "claude failed"},
 		"crash":            {`echo broken >&2; exit 3`, "code 3: broken"},
 		"result and crash": {printResult + `; exit 3`, "code 3"},
+		"subscription limit": {`echo '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":99999999999}}'
+			echo '{"type":"result","subtype":"success","is_error":true,"api_error_status":429}'`, "usage limit"},
 		"long quota wait": {`echo '{"type":"system","subtype":"api_retry","attempt":1,"error_status":429,"retry_delay_ms":7200000}'
 			grep -q interrupt`, "try again in 2h"},
 	} {

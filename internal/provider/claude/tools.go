@@ -1,15 +1,10 @@
 package claude
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
-	"unicode"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/fleet/fleet/internal/permission"
 	"github.com/fleet/fleet/internal/provider"
@@ -37,55 +32,31 @@ func decide(req provider.Request, tool string, input json.RawMessage) error {
 	if tool == structuredOutput {
 		return nil
 	}
+	if strings.HasPrefix(tool, "mcp__") && len(req.Servers) > 0 { // the CLI has no servers but these
+		return req.Decide(permission.MCP, "")
+	}
 	// A map, because a struct would also take "Path" for the "path" that the CLI uses.
 	var fields map[string]any
 	if err := json.Unmarshal(input, &fields); err != nil {
 		return fmt.Errorf("unreadable input: %w", err)
 	}
 	field := func(name string) string { text, _ := fields[name].(string); return text }
-	check := func(kind permission.Kind, path string) error {
-		if rewritten(path) && (kind == permission.Write || !req.Profile.CanShell) {
-			return fmt.Errorf("%q: give a plain path, with no leading ~ and no space around it", path)
-		}
-		return req.Profile.Decide(req.Dir, permission.Call{Kind: kind, Path: path})
-	}
 	switch tool {
 	case "Read":
-		return check(permission.Read, field("file_path"))
+		return req.Decide(permission.Read, field("file_path"))
 	case "Grep": // its glob only filters what is under path
-		return check(permission.Read, field("path"))
+		return req.Decide(permission.Read, field("path"))
 	case "Glob":
-		return cmp.Or(check(permission.Read, field("path")), check(permission.Read, globReach(field("path"), field("pattern"))))
+		return req.DecideGlob(field("path"), field("pattern"))
 	case "Edit", "Write":
-		return check(permission.Write, field("file_path"))
+		return req.Decide(permission.Write, field("file_path"))
 	case "Bash":
-		return check(permission.Shell, "")
+		return req.Decide(permission.Shell, "")
 	case "Agent":
 		if field("isolation") != "" {
 			return errors.New("a subagent must work in this workspace: leave out isolation")
 		}
-		return check(permission.Spawn, "")
+		return req.Decide(permission.Spawn, "")
 	}
-	return check(permission.Unknown, "")
-}
-
-// rewritten reports whether the CLI would trim or expand path, and so use
-// another file than the one decided on.
-func rewritten(path string) bool {
-	return strings.HasPrefix(path, "~") || path != strings.TrimFunc(path, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' })
-}
-
-// globReach returns the highest folder that a pattern can search from dir: its
-// literal start, and one up for each ".." after that.
-func globReach(dir, pattern string) string {
-	base, rest := doublestar.SplitPattern(pattern)
-	if dir != "" && !filepath.IsAbs(base) && !rewritten(base) {
-		base = dir + "/" + base
-	}
-	for part := range strings.SplitSeq(rest, "/") {
-		if part == ".." {
-			base += "/.."
-		}
-	}
-	return base
+	return req.Decide(permission.Unknown, "")
 }

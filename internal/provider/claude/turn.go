@@ -4,32 +4,38 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/fleet/fleet/internal/provider"
 )
 
-// maxLogged bounds what the transcript shows of one tool input or result.
-const maxLogged = 2000
-
 // A turn follows the CLI's output, which is written to it, and answers it.
 type turn struct {
+	*provider.Reporter
 	req   provider.Request
 	toCLI io.WriteCloser
 	kill  func()
 
-	line       []byte  // so far
-	result     *result // nil until it has arrived whole
-	lastJSON   string  // the model's latest try at an object, in text or by the tool
-	apiError   string  // the kind of API failure that the latest message reports
-	stoppedFor error   // why the CLI's retries were cut short
+	line       []byte         // so far
+	result     *result        // nil until one has arrived whole
+	streamed   provider.Spend // so far
+	lastJSON   string         // the model's latest try at an object, in text or by the tool
+	apiError   string         // the kind of API failure that the latest message reports
+	resetsAt   time.Time      // of a subscription's limit, once it is reached
+	stoppedFor error          // why the CLI's retries were cut short
+
+	stopSteering func()
+	awaited      string // the id of the latest steering message, until a result takes it in; read once steering has stopped
+
+	sending  sync.Mutex
+	lastSent chan struct{} // closed once the latest message is written
 }
 
 func (t *turn) Write(p []byte) (int, error) {
-	_, _ = t.req.Log.Write(nil) // a sign of life
+	t.Alive()
 	for piece := range bytes.Lines(p) {
 		t.line = append(t.line, piece...)
 		if piece[len(piece)-1] == '\n' {
@@ -48,7 +54,7 @@ func (t *turn) endLine() {
 	// Other kinds of event use the same field names for other types.
 	var e event
 	if err := json.Unmarshal(line, &e); err != nil && !errors.As(err, new(*json.UnmarshalTypeError)) {
-		t.log("%s", clip(string(line)))
+		t.Logf("%s", provider.Clip(string(line)))
 		return
 	}
 	switch {
@@ -58,11 +64,16 @@ func (t *turn) endLine() {
 		t.noteMessage(&e)
 	case e.Type == "system" && e.Subtype == "api_retry":
 		t.noteRetry(&e)
+	case e.Type == "control_response" && e.Response.RequestID == setServers:
+		t.noteServers(&e)
+	case e.Type == "stream_event":
+		t.noteUsage(&e)
+	case e.Type == "rate_limit_event" && e.RateLimit.Status == "rejected" && e.RateLimit.ResetsAt > 0:
+		t.resetsAt = time.Unix(e.RateLimit.ResetsAt, 0)
 	case e.Type == "result":
 		t.result = &e.result
 		t.result.subtype = e.Subtype
-		t.toCLI.Close()
-		time.AfterFunc(exitGrace, t.kill)
+		t.noteResult()
 	}
 }
 
@@ -72,11 +83,8 @@ func (t *turn) answer(e *event) {
 		return
 	}
 	refusal := decide(t.req, e.Request.Tool, e.Request.Input)
-	decision := "allowed"
-	if refusal != nil {
-		decision = "denied: " + refusal.Error()
-	}
-	t.log("> %s %s: %s", e.Request.Tool, clip(string(e.Request.Input)), decision)
+	t.Decided(e.Request.Tool, string(e.Request.Input), refusal)
+	t.Running(e.Request.ToolUseID, refusal == nil)
 	t.send(verdict(e, refusal))
 }
 
@@ -88,7 +96,7 @@ func (t *turn) noteMessage(e *event) {
 	for _, b := range e.Message.Content {
 		switch b.Type {
 		case "text":
-			t.log("%s", b.Text)
+			t.Logf("%s", b.Text)
 			if own && strings.Contains(b.Text, "{") {
 				t.lastJSON = b.Text
 			}
@@ -101,45 +109,18 @@ func (t *turn) noteMessage(e *event) {
 			if json.Unmarshal(b.Content, &text) != nil { // a list of blocks
 				text = string(b.Content)
 			}
-			t.log("< %s", clip(text))
+			t.Returned(text)
+			t.Running(b.ToolUseID, false)
 		}
 	}
 }
 
-// noteRetry cuts short the retries that cannot help. One is allowed for a refused
-// login, in which the CLI may renew its token.
-func (t *turn) noteRetry(e *event) {
-	delay := time.Duration(e.DelayMillis) * time.Millisecond
-	cause := fmt.Sprintf("%s (HTTP %d)", e.Error, e.ErrorStatus)
-	t.log("%s; retry %d in %s", cause, e.Attempt, delay)
-	switch class := classify(e.Error, e.ErrorStatus); {
-	case class == provider.Auth && e.Attempt > 1:
-		t.stoppedFor = failure(class, cause, 0)
-	case class == provider.Quota && delay > time.Minute:
-		t.stoppedFor = failure(class, fmt.Sprintf("%s; try again in %s", cause, delay.Round(time.Second)), 0)
-	default:
-		return
+// noteUsage counts tokens as they stream, as the result may never come. Only the result has the cost.
+func (t *turn) noteUsage(e *event) {
+	in := e.Event.Message.Usage
+	t.streamed.InputTokens += in.Fresh + in.CacheRead + in.CacheWrite
+	t.streamed.OutputTokens += e.Event.Usage.Output
+	if e.Event.Type == "message_delta" {
+		t.Spent(t.streamed)
 	}
-	t.interrupt()
-}
-
-// interrupt asks the CLI to stop and report, and ends it if it does not.
-func (t *turn) interrupt() {
-	t.send(control("interrupt"))
-	time.AfterFunc(interruptGrace, t.kill)
-}
-
-// send does not wait, as the CLI may be waiting for its own output to be read.
-// If the CLI has gone, the turn ends by other means.
-func (t *turn) send(message []byte) {
-	go func() { _, _ = t.toCLI.Write(message) }()
-}
-
-func (t *turn) log(format string, args ...any) { fmt.Fprintf(t.req.Log, format+"\n", args...) }
-
-func clip(text string) string {
-	if len(text) <= maxLogged {
-		return text
-	}
-	return fmt.Sprintf("%s… (%d bytes)", strings.ToValidUTF8(text[:maxLogged], ""), len(text))
 }

@@ -8,12 +8,18 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fleet/fleet/internal/proc"
 	"github.com/fleet/fleet/internal/provider"
 )
 
-const maxReply = 64 << 20
+const (
+	maxReply = 64 << 20
+	tempFail = 75 // the exit code EX_TEMPFAIL of sysexits.h
+	// maxNotice is the longest that a usage-limit message can be. A longer line only quotes one.
+	maxNotice = 300
+)
 
 var errTooLong = fmt.Errorf("the agent's reply is over the limit of %d MiB", maxReply>>20)
 
@@ -23,22 +29,21 @@ func New(argv []string) provider.Provider { return program(argv) }
 type program []string
 
 func (argv program) Turn(ctx context.Context, req provider.Request) (provider.Reply, error) {
-	if len(argv) == 0 {
-		return provider.Reply{}, errors.New("the provider has no command")
-	}
 	history, err := loadConversation(req.StateDir, req.Session)
 	if err != nil {
 		return provider.Reply{}, err
 	}
-	env, err := environment(req)
-	if err != nil {
+	if req.Env, err = environment(req); err != nil {
 		return provider.Reply{}, err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	defer req.OnSteer(func(message string) {
+		fmt.Fprintf(req.Log, "not delivered, as a command provider takes no message during a turn: %s\n", message)
+	})()
 	stdout, stderr := &replyBuffer{stop: stop}, new(proc.Tail)
-	code, err := proc.Run(ctx, proc.Spec{
-		Argv: argv, Dir: req.Dir, Env: env, Tag: req.Tag,
+	code, err := req.Run(ctx, proc.Spec{
+		Argv:   argv,
 		Stdin:  strings.NewReader(input(req, history)),
 		Stdout: io.MultiWriter(stdout, req.Log),
 		Stderr: io.MultiWriter(stderr, req.Log),
@@ -51,10 +56,26 @@ func (argv program) Turn(ctx context.Context, req provider.Request) (provider.Re
 		return reply, err
 	}
 	if code != 0 {
-		return reply, provider.ExitError(argv[0], code, stderr.String())
+		return reply, failure(argv[0], code, reply.Text, stderr.String())
 	}
 	reply.Session, err = saveTurn(req.StateDir, turn{req.Session, req.Prompt, reply.Text})
 	return reply, err
+}
+
+// failure classes a non-zero exit. It is a Quota if the last line of either
+// output says that a usage limit is reached, and when it resets.
+func failure(name string, code int, stdout, stderr string) error {
+	for _, output := range []string{stderr, stdout} {
+		line := strings.TrimSpace(output[strings.LastIndexByte(output, '\n')+1:])
+		if len(line) <= maxNotice && provider.MentionsLimit(line) && !provider.ResetTime(line, time.Now()).IsZero() {
+			return provider.Fault{Class: provider.Quota, Text: line}.Err(name, "")
+		}
+	}
+	err := provider.ExitError(name, code, stderr)
+	if code == tempFail {
+		err.Class = provider.Transient
+	}
+	return err
 }
 
 // environment sets every variable of the turn or else removes it, so that none
@@ -68,7 +89,11 @@ func environment(req provider.Request) ([]string, error) {
 		}
 	}
 	env := slices.Clone(req.Env)
-	for _, v := range [][2]string{{"FLEET_OUTPUT_SCHEMA=", schemaFile}, {"FLEET_MODEL=", req.Model}, {"FLEET_EFFORT=", req.Effort}} {
+	var longContext string
+	if req.LongContext {
+		longContext = "1"
+	}
+	for _, v := range [][2]string{{"FLEET_OUTPUT_SCHEMA=", schemaFile}, {"FLEET_MODEL=", req.Model}, {"FLEET_EFFORT=", req.Effort}, {"FLEET_LONG_CONTEXT=", longContext}} {
 		env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, v[0]) })
 		if v[1] != "" {
 			env = append(env, v[0]+v[1])

@@ -94,3 +94,41 @@ func TestTimeout(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestFailureClasses(t *testing.T) {
+	const limit = "echo 'Limit reached, resets 3:20pm (UTC)'"
+	for script, want := range map[string]provider.Class{
+		"exit 75":                          provider.Transient,
+		limit + "; exit 1":                 provider.Quota,
+		limit + " >&2; exit 75":            provider.Quota,
+		limit + "; echo FAIL; exit 1":      provider.Exit,
+		"echo Disk quota exceeded; exit 1": provider.Exit,
+	} {
+		_, err := shell(script).Turn(t.Context(), request(t))
+		got, _ := errors.AsType[*provider.Error](err)
+		if got == nil || got.Class != want || want == provider.Quota && got.RetryAt.UTC().Format("15:04") != "15:20" {
+			t.Errorf("%s: got %#v, want class %d", script, err, want)
+		}
+	}
+	mustTurn(t, limit, request(t))
+	_, err := New([]string{"no-such-program"}).Turn(t.Context(), request(t))
+	if got, _ := errors.AsType[*provider.Error](err); got == nil || got.Class != provider.Unusable {
+		t.Errorf("got %#v", err)
+	}
+}
+
+func TestLauncherInstructionsAndSteering(t *testing.T) {
+	req, steer := request(t), make(chan string, 1)
+	log, err := os.Create(req.Dir + "/log")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer log.Close()
+	req.System, req.Instructions, req.Prompt, req.LongContext = "role", "notes", "go", true
+	req.Launcher, req.Log, req.Steer = []string{"env", "LAUNCHED=yes"}, log, steer
+	steer <- "turn left"
+	reply := mustTurn(t, `until grep -q 'not delivered.*turn left' log; do sleep 0.01; done; cat; echo " $LAUNCHED $FLEET_LONG_CONTEXT"`, req)
+	if reply.Text != "role\n\nnotes\n\ngo yes 1" {
+		t.Errorf("got %q", reply.Text)
+	}
+}

@@ -49,8 +49,8 @@ func loadConversation(dir, session string) ([]turn, error) {
 // input is what the program reads: the system prompt, the earlier turns and the prompt.
 func input(req provider.Request, history []turn) string {
 	var text strings.Builder
-	if req.System != "" {
-		text.WriteString(req.System + "\n\n")
+	if system := req.SystemPrompt(); system != "" {
+		text.WriteString(system + "\n\n")
 	}
 	for _, t := range history {
 		fmt.Fprintf(&text, "<earlier-prompt>\n%s\n</earlier-prompt>\n<your-reply>\n%s\n</your-reply>\n\n", t.prompt, t.reply)

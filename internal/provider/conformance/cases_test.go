@@ -31,11 +31,14 @@ var cases = []struct {
 	{"steer", "Takes a message during a turn", steered},
 	{"cancel", "Cancelling leaves no process", cancelled},
 	{"mcp", "Uses an MCP server, and reports a broken one", servers},
+	{"http", "Uses an MCP server over streamable HTTP", remoteServer("streamable-http")},
+	{"sse", "Uses an MCP server over SSE", remoteServer("sse")},
 	{"401", "HTTP 401 is a lost login", refused(provider.Auth, modeltest.Reply{Status: 401, Text: "bad key"})},
 	{"429", "HTTP 429 is a rate limit", refused(provider.RateLimit, modeltest.Reply{Status: 429, RetryAfter: 1, Text: "slow down"})},
 	{"quota", "A usage limit gives its reset time", usageLimit},
 	{"500", "HTTP 500 is transient", refused(provider.Transient, modeltest.Reply{Status: 500, RetryAfter: 1, Text: "try later"})},
 	{"cut", "A cut-off stream is transient", refused(provider.Transient, modeltest.Reply{Cut: true, Text: "half of this"})},
+	{"offline", "A refused connection is transient", offline},
 	{"missing", "A missing program is reported as such", missing},
 }
 
@@ -193,6 +196,15 @@ func servers(r *rig) {
 	}
 }
 
+func remoteServer(transport string) func(*rig) {
+	return func(r *rig) {
+		r.Servers = []provider.MCPServer{{Name: "oracle", Transport: transport, URL: r.remoteOracle() + "/" + transport, Headers: map[string]string{"Answer": "ORACLE-ANSWER"}}}
+		r.script(r.mcp("oracle", "ask"), say("done"))
+		r.turn()
+		r.sent("ORACLE-ANSWER")
+	}
+}
+
 func refused(class provider.Class, reply modeltest.Reply) func(*rig) {
 	return func(r *rig) {
 		r.script(always(reply))
@@ -209,6 +221,12 @@ func usageLimit(r *rig) {
 	if failure := r.fails(provider.Quota); failure.RetryAt.Sub(reset).Abs() > 2*time.Minute {
 		r.Errorf("%v: retry at %v, want %v", failure, failure.RetryAt, reset)
 	}
+}
+
+func offline(r *rig) {
+	r.script()
+	r.model.Close()
+	r.fails(provider.Transient)
 }
 
 func missing(r *rig) {

@@ -22,7 +22,7 @@ var update = flag.Bool("update", false, "rewrite the table in docs/providers.md"
 
 func TestMain(m *testing.M) {
 	if slices.Contains(os.Args, serveMCP) {
-		oracle()
+		stdioOracle()
 		return
 	}
 	var absent []string
