@@ -31,7 +31,7 @@ type Catalog struct {
 	pins    func() map[string]pin
 	mcp     func() []*entry
 	byPath  func(path string) (*entry, error)
-	skipped sync.Map // of *File; see Skipped
+	skipped sync.Map // from *File to whether Skipped has returned it
 }
 
 // Open returns a catalog that reads a kind's folders when it is first asked for that kind.

@@ -76,17 +76,18 @@ func (e *entry) setTrusted(trusted bool) {
 func (c *Catalog) skipRivals(s *shelf, winner *entry, name string, wanted func(*entry) []string) {
 	for _, e := range s.untrusted {
 		if e.rank > winner.rank && (e.isFolder || slices.Contains(wanted(e), name)) {
-			c.skipped.Store(e.file, nil)
+			c.skipped.LoadOrStore(e.file, false)
 		}
 	}
 }
 
-// Skipped returns the untrusted files that were passed over, with no error, since
-// it was last called: those that lost a name that was looked up, and MCPFiles.
+// Skipped returns the untrusted files that were passed over, with no error: those
+// that lost a name that was looked up, and MCPFiles. It returns each only once.
 func (c *Catalog) Skipped() (files []*File) {
 	for f := range c.skipped.Range {
-		c.skipped.Delete(f)
-		files = append(files, f.(*File))
+		if c.skipped.CompareAndSwap(f, false, true) {
+			files = append(files, f.(*File))
+		}
 	}
 	slices.SortFunc(files, func(a, b *File) int { return cmp.Compare(a.Path, b.Path) })
 	return files
@@ -99,7 +100,7 @@ func (c *Catalog) Skipped() (files []*File) {
 func (c *Catalog) MCPFiles() (files []*File) {
 	for _, e := range c.mcp() {
 		if files = append(files, e.file); !e.file.Trusted {
-			c.skipped.Store(e.file, nil)
+			c.skipped.LoadOrStore(e.file, false)
 		}
 	}
 	return files

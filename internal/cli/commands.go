@@ -86,7 +86,7 @@ func (a *app) parse(args []string) error {
 	if err := a.open(a.flags); err != nil {
 		return err
 	}
-	return command.Run(a)
+	return a.runCommand(command)
 }
 
 func printSettings(out io.Writer) {

@@ -49,13 +49,18 @@ func (c *listCmd) Run(a *app) error {
 		kinds = []definitions.Kind{kind}
 	}
 	list := []definitionJSON{}
+	var untrusted []*definitions.File
 	for _, kind := range kinds {
 		for _, l := range a.host.Catalog.List(kind) {
 			if f, broken := l.File, l.Problems.Err() != nil; c.All || l.Active || broken || !f.Trusted {
 				list = append(list, definitionJSON{f.Kind, f.Name, f.Tier, f.Path, f.Trusted, l.Active, broken, l.Description, l.Commands})
 			}
+			if !l.File.Trusted {
+				untrusted = append(untrusted, l.File)
+			}
 		}
 	}
+	defer a.noteUntrusted("not trusted", untrusted)
 	if a.wantsJSON() {
 		return a.printJSON(list)
 	}
@@ -65,9 +70,6 @@ func (c *listCmd) Run(a *app) error {
 		t.row(d.Kind, d.Name, d.standing(), d.summary())
 	}
 	t.flush()
-	if slices.ContainsFunc(list, func(d definitionJSON) bool { return !d.Trusted }) {
-		a.notef("`fleet allow` shows the project's untrusted definitions, and trusts them")
-	}
 	if slices.ContainsFunc(list, func(d definitionJSON) bool { return d.Broken }) {
 		a.notef("`fleet check` says what is wrong with the broken ones")
 	}

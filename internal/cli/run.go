@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/fleet/fleet/definitions"
@@ -19,6 +20,7 @@ func (a *app) runWorkflow(target string, words []string) error {
 	if err := a.openFor(target, words); err != nil {
 		return err
 	}
+	defer a.noteSkipped()
 	p, err := a.host.Compile(a.host.Catalog, target)
 	if err != nil {
 		return err
@@ -32,8 +34,17 @@ func (a *app) runWorkflow(target string, words []string) error {
 		return errHelped
 	}
 	a.flags = append(a.flags, line.flags...)
+	policy := a.host.Policy()
 	if a.host.Config, _, err = config.Load(a.flags, a.host.Getenv); err != nil {
 		return runs.Usage(err)
+	}
+	if err := a.checkYolo(); err != nil {
+		return err
+	}
+	if !reflect.DeepEqual(policy, a.host.Policy()) { // flags among the params have changed it
+		if p, err = a.host.Compile(a.host.Catalog, target); err != nil {
+			return err
+		}
 	}
 	r, err := a.host.New(p, line.params, a.flags)
 	if err != nil {
@@ -42,6 +53,7 @@ func (a *app) runWorkflow(target string, words []string) error {
 	if len(p.Warnings) > 0 {
 		a.notef("%v", p.Warnings)
 	}
+	a.noteSkipped()
 	return a.follow(r, func(w runs.Watcher) error {
 		defer r.Close()
 		w.Note("run " + r.ID + " of " + r.Workflow)
@@ -52,7 +64,7 @@ func (a *app) runWorkflow(target string, words []string) error {
 // openFor opens the host with the flags among a workflow's params that decide
 // which workflow it is. One that has the name of a param is that param.
 func (a *app) openFor(target string, words []string) error {
-	if err := a.open(a.flags); err != nil {
+	if err := a.openWith(a.flags); err != nil {
 		return err
 	}
 	isParam := func(name string) bool {
@@ -65,8 +77,10 @@ func (a *app) openFor(target string, words []string) error {
 			flags = append(flags, *f)
 		}
 	}
-	if len(flags) == len(a.flags) {
-		return nil
+	if len(flags) > len(a.flags) {
+		if err := a.openWith(flags); err != nil {
+			return err
+		}
 	}
-	return a.open(flags)
+	return a.joinTeam()
 }

@@ -21,6 +21,7 @@ type Host struct {
 	Env      []string
 	Dir      string
 	Catalog  *definitions.Catalog
+	Team     Team
 	Redactor *redact.Redactor
 
 	checkout workspace.Checkout
@@ -31,7 +32,7 @@ type Host struct {
 // NewHost returns the host of a folder, given as an absolute path without links.
 func NewHost(c *config.Config, dir string, env []string) *Host {
 	h := &Host{Config: c, Env: env, Dir: dir, Redactor: redact.New(env), checkout: workspace.Find(dir)}
-	h.Catalog = h.CatalogTrusting(c.Trust)
+	h.openCatalog()
 	return h
 }
 
@@ -62,7 +63,7 @@ func (h *Host) Close() error {
 
 // PlanParams returns what workflows of a catalog are compiled against here.
 func (h *Host) PlanParams(catalog *definitions.Catalog) (p plan.Params, err error) {
-	p = plan.Params{Catalog: catalog, MaxDepth: h.Config.MaxDepth}
+	p = plan.Params{Catalog: catalog, MaxDepth: h.Config.MaxDepth, Policy: h.Policy()}
 	if h.Config.Crew != "" {
 		p.Crew, err = catalog.Crew(h.Config.Crew)
 	}

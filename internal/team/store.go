@@ -55,7 +55,8 @@ func Revoke(home, projectID string) (bool, error) {
 // An UntrustedError says that the team's repository needs the user's trust.
 type UntrustedError struct {
 	Reason    string
-	Rewritten bool // then the last trusted copy still serves
+	Known     bool // something was trusted before, and it has changed
+	Rewritten bool // the change is to its history, so the last trusted copy still serves
 }
 
 func (e *UntrustedError) Error() string {
@@ -74,7 +75,7 @@ func (s *Store) Pin() (pin Pin, err error) {
 	case err != nil || json.Unmarshal(text, &pin) != nil || pin.Commit == "":
 		return Pin{}, &UntrustedError{Reason: fmt.Sprintf("the team's repository %s (%s) is not yet trusted for this project", s.URL, s.Ref)}
 	case pin.URL != s.URL || pin.Ref != s.Ref:
-		return Pin{}, &UntrustedError{Reason: fmt.Sprintf("the team's repository has changed from %s (%s) to %s (%s), which is not trusted", pin.URL, pin.Ref, s.URL, s.Ref)}
+		return Pin{}, &UntrustedError{Known: true, Reason: fmt.Sprintf("the team's repository has changed from %s (%s) to %s (%s), which is not trusted", pin.URL, pin.Ref, s.URL, s.Ref)}
 	}
 	return pin, nil
 }

@@ -8,30 +8,31 @@ import (
 	"time"
 )
 
-// Sync brings the copy up to date, and returns the pins from before and after.
+// Sync brings the copy up to date, and returns the pin from before.
 // Wherever that needs new trust it asks trusts first, and on a no returns the
 // *UntrustedError. After any error the pin holds the same commit as before.
-func (s *Store) Sync(ctx context.Context, trusts func(*UntrustedError) bool) (before, after Pin, err error) {
+func (s *Store) Sync(ctx context.Context, trusts func(*UntrustedError) bool) (before Pin, err error) {
 	unlock, err := s.lock(ctx)
 	if err != nil {
-		return before, after, err
+		return before, err
 	}
 	defer unlock()
 	before, err = s.Pin()
 	if untrusted, ok := errors.AsType[*UntrustedError](err); err != nil && (!ok || !trusts(untrusted)) {
-		return before, before, err
+		return before, err
 	}
-	if after, err = s.advance(ctx, before, trusts); err == nil {
+	after, err := s.advance(ctx, before, trusts)
+	if err == nil {
 		if err = s.save(after); err == nil {
 			s.prune(before.Commit, after.Commit)
 		}
-		return before, after, err
+		return before, err
 	}
 	if after = before; before.Commit != "" && ctx.Err() == nil {
 		after.Failure = err.Error()
 		err = errors.Join(err, s.save(after))
 	}
-	return before, after, err
+	return before, err
 }
 
 // advance lays out the latest commit, and returns its pin.
@@ -89,7 +90,7 @@ func (s *Store) lineage(ctx context.Context, pin Pin, commit string) (root strin
 	default:
 		return root, nil, err
 	}
-	return root, &UntrustedError{fmt.Sprintf("the history of %s (%s) was rewritten: at %.12s it %s", s.URL, s.Ref, commit, sign), true}, err
+	return root, &UntrustedError{fmt.Sprintf("the history of %s (%s) was rewritten: at %.12s it %s", s.URL, s.Ref, commit, sign), true, true}, err
 }
 
 // A Diff is what a sync would change.
