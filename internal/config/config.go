@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/internal/permission"
 )
 
 // A Config holds every setting. Settings says what each means.
@@ -30,6 +31,7 @@ type Config struct {
 
 	Trust        definitions.Trust
 	Team         Team
+	Permissions  map[string]permission.Overrides // by agent type, or "*"
 	Sandbox      Sandbox
 	Budget       Budget
 	Watchdog     Watchdog
@@ -42,7 +44,9 @@ type Config struct {
 	workerEffort                   string
 	contextTier, workerContextTier string
 	workflowWatchdogOff            bool
+	escalation                     bool
 	yolo                           yolo
+	file                           jsonObject
 	sources                        map[any]Source // by the address of a field
 }
 

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -37,29 +36,35 @@ type loader struct {
 // With an error it still returns what it could resolve, if it found fleet's home.
 func Load(flags []Flag, getenv func(string) string) (c *Config, warnings []error, err error) {
 	l := loader{Config: &Config{sources: map[any]Source{}}}
-	if l.Home, err = home(getenv); err != nil {
+	if err := l.findHome(getenv); err != nil {
 		return nil, nil, err
 	}
-	file, err := readFile(Path(l.Home))
+	l.file, err = readFile(Path(l.Home))
 	l.faults = append(l.faults, err)
 	for i := range Settings {
 		s := &Settings[i]
 		if s.Default != "" {
 			l.took(s, Source{}, s.setText(l.Config, s.Default))
 		}
-		l.fromFile(s, file)
+		l.fromFile(s)
 		l.fromEnv(s, s.Env, getenv)
 		l.fromEnv(s, s.OverEnv, getenv)
 	}
 	for _, f := range flags {
 		l.took(f.Setting, Source{CLI, "--" + f.Setting.Flag}, f.Setting.setText(l.Config, f.Value))
 	}
-	l.Watchdog.Off = l.Watchdog.Off || l.workflowWatchdogOff
+	if l.workflowWatchdogOff {
+		l.Watchdog.Off, l.sources[&l.Watchdog.Off] = true, l.sources[&l.workflowWatchdogOff]
+	}
+	for _, key := range unreadKeys(jsonObject{"yoloAcks": l.file["yoloAcks"]}, "") {
+		_, _, unknown := findKey(key)
+		l.warnings = append(l.warnings, fmt.Errorf("%s: %w", Path(l.Home), unknown))
+	}
 	return l.Config, l.warnings, errors.Join(l.faults...)
 }
 
-func (l *loader) fromFile(s *Setting, file jsonObject) {
-	raw, err := lookup(file, s.Key)
+func (l *loader) fromFile(s *Setting) {
+	raw, err := lookup(l.file, s.Key)
 	if raw != nil {
 		err = s.setJSON(l.Config, raw)
 	} else if err == nil {
@@ -101,13 +106,18 @@ func (l *loader) took(s *Setting, from Source, err error) {
 	}
 }
 
-func home(getenv func(string) string) (string, error) {
-	if dir := cmp.Or(getenv("FLEET_HOME"), getenv(prefix+"HOME")); dir != "" {
-		return filepath.Abs(dir)
+func (l *loader) findHome(getenv func(string) string) (err error) {
+	for _, name := range []string{"FLEET_HOME", prefix + "HOME"} {
+		if dir := getenv(name); dir != "" {
+			l.sources[&l.Home] = Source{Env, name}
+			l.Home, err = filepath.Abs(dir)
+			return err
+		}
 	}
 	dir, err := os.UserHomeDir()
 	if err != nil {
-		return "", fmt.Errorf("%w; set FLEET_HOME", err)
+		return fmt.Errorf("%w; set FLEET_HOME", err)
 	}
-	return filepath.Join(dir, ".fleet"), nil
+	l.Home = filepath.Join(dir, ".fleet")
+	return nil
 }

@@ -22,6 +22,8 @@ type Setting struct {
 	Kept bool
 	// Selects marks a setting that decides which definition a name means.
 	Selects bool
+	// Frozen marks a flag whose effect is fixed when a run begins.
+	Frozen bool
 
 	field    func(*Config) any
 	zero     bool              // a number may be 0
@@ -86,14 +88,16 @@ var Settings = []Setting{
 
 	{Flag: "sandbox", Key: "sandbox.enabled", Default: "true", inverted: true, Strict: true, Help: "Have the kernel confine agents and gates (on by default).", field: func(c *Config) any { return &c.Sandbox.Off }},
 	{Env: "FLEET_SANDBOX_WRITABLE", Key: "sandbox.writable", Strict: true, Help: "More folders that confined agents and gates may write; the variable is a list like PATH.", field: func(c *Config) any { return &c.Sandbox.Writable }},
+	{Key: "permissions", Strict: true, Help: "Changes to what each agent type may do.", field: func(c *Config) any { return &c.Permissions }},
+	{Flag: "allow-privilege-escalation", Key: "allowPrivilegeEscalation", Strict: true, Frozen: true, Help: "Let permissions and permissionOverrides add rights.", field: func(c *Config) any { return &c.escalation }},
 	{Flag: "yolo", Key: "yolo", Strict: true, Help: "Turn on the bypasses that are acknowledged.", field: func(c *Config) any { return &c.yolo.on }},
-	{Flag: "acknowledge-sec2", Key: "yoloAcks.sec2", Strict: true, Help: "With --yolo, run Claude Code with its permission checks bypassed.", field: func(c *Config) any { return &c.yolo.acks[sec2] }},
-	{Flag: "acknowledge-sec4", Key: "yoloAcks.sec4", Strict: true, Help: "With --yolo, let every agent type write and use a shell.", field: func(c *Config) any { return &c.yolo.acks[sec4] }},
-	{Flag: "acknowledge-mcp-bypass", Key: "yoloAcks.mcpBypass", Strict: true, Help: "With --yolo, give every agent every MCP server.", field: func(c *Config) any { return &c.yolo.acks[mcpBypass] }},
-	{Flag: "acknowledge-sec-r3-2", Key: "yoloAcks.secR3_2", Strict: true, Help: "With --yolo, approve tool calls of unknown kinds.", field: func(c *Config) any { return &c.yolo.acks[secR32] }},
-	{Flag: "acknowledge-all-sec", Help: "With --yolo, all four of those.", field: func(c *Config) any { return &c.yolo.all }},
-	{Env: prefix + "YOLO_LEGACY", Strict: true, Help: "The same as --yolo --acknowledge-all-sec.", field: func(c *Config) any { return &c.yolo.legacy }},
-	{Env: prefix + "CLAUDE_BYPASS_PERMISSIONS", Strict: true, Help: "The same as --yolo --acknowledge-sec2, with no other bypass.", field: func(c *Config) any { return &c.yolo.claude }},
+	{Flag: "acknowledge-sec2", Key: "yoloAcks.sec2", Strict: true, Frozen: true, Help: "With --yolo, approve every tool call of Claude Code agents.", field: func(c *Config) any { return &c.yolo.acks[Sec2] }},
+	{Flag: "acknowledge-sec4", Key: "yoloAcks.sec4", Strict: true, Frozen: true, Help: "With --yolo, let every agent type write and use a shell.", field: func(c *Config) any { return &c.yolo.acks[Sec4] }},
+	{Flag: "acknowledge-mcp-bypass", Key: "yoloAcks.mcp_bypass", Strict: true, Help: "With --yolo, give every agent every MCP server.", field: func(c *Config) any { return &c.yolo.acks[MCPAllowlist] }},
+	{Flag: "acknowledge-sec-r3-2", Key: "yoloAcks.sec_r3_2", Strict: true, Frozen: true, Help: "With --yolo, approve tool calls of unknown kinds.", field: func(c *Config) any { return &c.yolo.acks[SecR32] }},
+	{Flag: "acknowledge-all-sec", Frozen: true, Help: "With --yolo, all four of those.", field: func(c *Config) any { return &c.yolo.all }},
+	{Env: legacyEnv, Strict: true, Help: "The same as --yolo --acknowledge-all-sec.", field: func(c *Config) any { return &c.yolo.legacy }},
+	{Env: claudeEnv, Strict: true, Help: "The same as --yolo --acknowledge-sec2, with no other bypass.", field: func(c *Config) any { return &c.yolo.claude }},
 
 	{Key: "mcpServers", Help: "MCP servers for agents; fleet mcp edits the list.", field: func(c *Config) any { return &c.MCPServers }},
 	{Key: "mcpDiscovery.enabled", Default: "true", Help: "Look for MCP servers in other tools' files.", field: func(c *Config) any { return &c.MCP.Discover }},

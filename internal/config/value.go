@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/internal/permission"
 	"github.com/fleet/fleet/internal/suggest"
 )
 
@@ -68,6 +69,8 @@ func (s *Setting) setJSON(c *Config, raw json.RawMessage) error {
 		return decode(field, raw, `an object of providers, each like {"type": "command", "command": ["PROGRAM"]}`)
 	case *map[string]string:
 		return setRouting(field, raw)
+	case *map[string]permission.Overrides:
+		return setPermissions(field, raw)
 	}
 	return s.setText(c, string(raw))
 }

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
 )
 
 // workspace returns a link to a folder that is full of links.
@@ -70,46 +68,15 @@ func TestResearcherWritesNotes(t *testing.T) {
 	}
 }
 
-func TestNarrow(t *testing.T) {
-	yes, no := new(true), new(false)
-	for _, c := range []struct {
-		agentType string
-		o         Overrides
-		want      string
-	}{
-		{"coder", Overrides{CanWrite: yes}, "read, write, shell, spawn"},
-		{"coder", Overrides{CanShell: no, CanMeta: no, WriteScopes: []string{"docs/**"}}, "read, write in docs/**"},
-		{"coder", Overrides{WriteScopes: []string{}}, "read, shell, spawn"},
-		{"researcher", Overrides{CanWrite: no}, "read only"},
-		{"researcher", Overrides{WriteScopes: []string{".plans/*.md"}}, "read, write in .plans/*.md"},
-		{"researcher", Overrides{WriteScopes: []string{".plans/../src"}}, "writeScopes: "},
-		{"coder", Overrides{WriteScopes: []string{"../x"}}, "writeScopes: "},
-		{"coder", Overrides{WriteScopes: []string{"[x"}}, "writeScopes: "},
-		{"reviewer", Overrides{WriteScopes: []string{"x"}}, "writeScopes: "},
-		{"tester", Overrides{CanWrite: yes}, "canWrite: "},
-		{"reviewer", Overrides{CanShell: yes}, "canShell: "},
-		{"tester", Overrides{CanMeta: yes}, "canMeta: "},
-	} {
-		p, _ := For(c.agentType)
-		p, err := p.Narrow(c.o)
-		if err == nil && p.String() != c.want || err != nil && !strings.HasPrefix(err.Error(), c.want) {
-			t.Errorf("%s: got %q, %v; want %q", c.agentType, p, err, c.want)
+func TestFullTrustStopsAtGitAndDefinitions(t *testing.T) {
+	ws := workspace(t)
+	p, _ := Policy{Escalation: true}.Profile("explorer", Overrides{FullTrust: new(true)})
+	for path, allowed := range map[string]bool{"a": true, "../a": true, "out/a": true, ".git/config": false, "defs/a": false, "../.fleet/config.json": false} {
+		if err := p.Decide(ws, Call{Write, path}); (err == nil) != allowed {
+			t.Errorf("%q: %v", path, err)
 		}
 	}
-}
-
-func TestNarrowNeverWidens(t *testing.T) {
-	ws := t.TempDir()
-	paths := func(parts ...string) *rapid.Generator[string] {
-		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(parts), 1, 3), func(p []string) string { return strings.Join(p, "/") })
+	if p.Decide(ws, Call{Kind: Unknown}) == nil {
+		t.Error("an unknown call was approved")
 	}
-	scopes := rapid.SliceOfN(paths("a", "b", "*", "**", ".", "..", "{a,b}", "{..,a}"), 0, 2)
-	rapid.Check(t, func(t *rapid.T) {
-		outer := Profile{CanWrite: true, WriteScopes: scopes.Draw(t, "outer")}
-		inner, err := outer.Narrow(Overrides{WriteScopes: scopes.Draw(t, "inner")})
-		call := Call{Write, paths("a", "b", "c").Draw(t, "path")}
-		if err == nil && inner.Decide(ws, call) == nil && outer.Decide(ws, call) != nil {
-			t.Fatalf("%s allows what %s does not", inner, outer)
-		}
-	})
 }

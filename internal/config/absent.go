@@ -1,0 +1,96 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// An Absence is a group of the settings of agents-fleet that fleet does not have.
+// Variables are given without their prefix, and they and keys may be globs.
+type Absence struct {
+	Flags, Env, Keys string // each set apart by spaces
+	Why              string
+}
+
+// Absences is the table of them all.
+var Absences = []Absence{
+	{Flags: "legacy-ui", Why: "it switches between two renderers of agents-fleet, and fleet has one"},
+	{Flags: "legacy-workflow-dispatch", Env: "WORKFLOW_SUBCOORD_BRIDGE HEARTBEAT_BRIDGED_* LANGGRAPH_DISABLED WORKFLOW_COMPLETE_GRACE_MS STAGE_GATE_REMINDER_MS",
+		Keys: "heartbeat.bridgedStallTimeoutMs", Why: "it switches between ways in which agents-fleet runs a workflow, and fleet has one engine"},
+	{Flags: "native-root no-native-root root-integration-target", Env: "ROOT_*", Why: "it belongs to a second orchestrator of agents-fleet, and fleet has one engine"},
+	{Env: "FOREACH_COMMAND HANDOFF_STRICT", Why: "forEach is always there, and a malformed handoff is always an error"},
+	{Env: "SESSION_STORE_DB HOST_SESSION_STATE_DIR NO_MIGRATE CLAUDE_HISTORY_WINDOW QUIET_MODEL_LOG TRANSPORT_BOUNCE MCP_RECOVERY_BOUNCE MCP_REGISTRY_* STALL_HEARTBEAT_MS " +
+		"LEAK_DETECTOR_DISABLED POST_QUERY_* SINGLE_SHOT_TIMEOUT_MS DISABLE_* INVALIDATION_CHECK DEBUG* VERBOSE COMMIT TEST_OFFLINE",
+		Keys: "heartbeat.enabled heartbeat.heartbeatIntervalMs heartbeat.maxRespawnAttempts", Why: "it tunes or traces the insides of agents-fleet, which fleet does not share"},
+	{Flags: "forensic-viewer", Env: "SESSION_TELEMETRY* FORENSIC_*", Why: "fleet captures nothing in plain text; fleet show and fleet logs read a run's redacted record"},
+	{Flags: "resume resume-all name", Env: "RESTART_*", Keys: "resumeWindow", Why: "interactive sessions are not in this version; fleet resume RUN carries on a run"},
+	{Flags: "no-coordinator coordinator-context-tier", Env: "COORD_* IDLE_WITH_WORK_* WAKE_ON_COMPLETION FIRST_DELTA_TIMEOUT_MS DELEGATION_NUDGE DOD_GATE LOOP_MAX_NOOPS",
+		Keys: "coordinator* maxCoordinatorWorkers steering*", Why: "the coordinator is not in this version"},
+	{Flags: "trust-project-intake no-trust-project-intake", Env: "TRUST_PROJECT_INTAKE", Keys: "intakeDiscovery*", Why: "intake adapters are not in this version"},
+	{Flags: "telegram hub", Env: "TELEGRAM_* TG_DEBUG", Keys: "telegramHub*", Why: "Telegram is not in this version"},
+	{Flags: "inbox inbox-trust-all", Env: "INBOX_* OUTBOX", Why: "the inbox and outbox are not in this version"},
+	{Flags: "control-plane control-socket", Env: "CONTROL_* DATA_PLANE_* REGISTRY_DIR", Keys: "controlSocket", Why: "the control plane is not in this version"},
+	{Flags: "enable-cybersec-skills", Env: "CYBERSEC_SKILLS", Why: "the library of security skills is not in this version"},
+	{Env: "EVAL_SCHEDULER_DISABLED EXPERIMENT_SCHEDULER_DISABLED", Keys: "evolution* experiment* intel* shadow*", Why: "skill evolution and experiments are not in this version"},
+}
+
+// absence returns why a name is not read, or "" if the table does not have it.
+func absence(name string, among func(Absence) string) string {
+	for _, a := range Absences {
+		for glob := range strings.FieldsSeq(among(a)) {
+			if match, _ := path.Match(glob, name); match {
+				return a.Why
+			}
+		}
+	}
+	return ""
+}
+
+func absentKey(key string) string { return absence(key, func(a Absence) string { return a.Keys }) }
+
+// RefuseFlag returns an error if a word is a flag that only agents-fleet has.
+func RefuseFlag(word string) error {
+	flag, _, _ := strings.Cut(word, "=")
+	if name, isFlag := strings.CutPrefix(flag, "--"); isFlag {
+		if why := absence(name, func(a Absence) string { return a.Flags }); why != "" {
+			return fmt.Errorf("%s is not supported: %s", flag, why)
+		}
+	}
+	return nil
+}
+
+// Unread describes the keys of config.json, and the variables with fleet's
+// prefix, that have no effect.
+func (c *Config) Unread(env []string) (notes []string) {
+	note := func(name, why string) {
+		notes = append(notes, strings.TrimSuffix(name+" has no effect: "+why, ": "))
+	}
+	for _, key := range unreadKeys(c.file, "") {
+		note("the key "+key, absentKey(key))
+	}
+	for _, variable := range slices.Sorted(slices.Values(env)) {
+		name, _, _ := strings.Cut(variable, "=")
+		short, ours := strings.CutPrefix(name, prefix)
+		if ours && short != "HOME" && !strings.HasPrefix(short, "WEBHOOK_SECRET_") &&
+			!slices.ContainsFunc(Settings, func(s Setting) bool { return s.Env == name || s.OverEnv == name }) {
+			note(name, absence(short, func(a Absence) string { return a.Env }))
+		}
+	}
+	return notes
+}
+
+func unreadKeys(object jsonObject, under string) (keys []string) {
+	for _, name := range slices.Sorted(maps.Keys(object)) {
+		key := under + name
+		if slices.ContainsFunc(Settings, func(s Setting) bool { return strings.HasPrefix(s.Key, key+".") }) {
+			_, inner, _ := members(object[name])
+			keys = append(keys, unreadKeys(inner, key+".")...)
+		} else if !slices.Contains(Keys(), key) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
