@@ -1,7 +1,6 @@
 package runs
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -75,8 +74,7 @@ func providers(c *config.Config) func(string) (provider.Provider, string, error)
 		cached, ok := known.Load(name)
 		if !ok {
 			var f found
-			f.Provider, f.err = findProvider(c, name)
-			f.name = cmp.Or(name, c.Provider, "claude")
+			f.Provider, f.name, f.err = findProvider(c, name)
 			cached, _ = known.LoadOrStore(name, f)
 		}
 		f := cached.(found)

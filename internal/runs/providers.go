@@ -7,33 +7,78 @@ import (
 	"maps"
 	"os/exec"
 	"slices"
+	"strings"
 
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/provider"
+	"github.com/fleet/fleet/internal/provider/acp"
 	"github.com/fleet/fleet/internal/provider/claude"
+	"github.com/fleet/fleet/internal/provider/codex"
 	"github.com/fleet/fleet/internal/provider/command"
+	"github.com/fleet/fleet/internal/provider/copilot"
 	"github.com/fleet/fleet/internal/suggest"
 )
 
-// findProvider returns a provider by name; "" is the configured one, or else one on PATH.
-func findProvider(c *config.Config, name string) (provider.Provider, error) {
+// builtinProviders need no configuration, as each is a type and a program too. They are looked for in this order.
+var builtinProviders = []string{"copilot", "claude", "codex", "gemini"}
+
+// findProvider returns a provider and its name. "" asks for the configured one, or else the first that is installed.
+func findProvider(c *config.Config, name string) (provider.Provider, string, error) {
 	if name = cmp.Or(name, c.Provider); name == "" {
-		if _, err := exec.LookPath("claude"); err != nil && c.Providers["claude"].Type == "" {
-			return nil, errors.New("no agent provider was found: install Claude Code, or set provider in config.json")
+		if name = installedProvider(c); name == "" {
+			return nil, "", errors.New("no agent provider was found: put copilot, claude, codex or gemini on PATH, or set provider in config.json")
 		}
-		name = "claude"
 	}
-	entry, ok := c.Providers[name]
-	if !ok && name != "claude" {
-		return nil, fmt.Errorf("there is no provider %q%s", name, suggest.Hint(name, slices.AppendSeq([]string{"claude"}, maps.Keys(c.Providers))))
+	if names := providerNames(c); !slices.Contains(names, name) {
+		return nil, name, fmt.Errorf("there is no provider %q%s", name, suggest.Hint(name, names))
 	}
-	switch kind := cmp.Or(entry.Type, name); {
-	case kind == "claude" && len(entry.Command) == 0:
-		return claude.New([]string{"claude"}), nil
-	case kind == "claude":
-		return claude.New(entry.Command), nil
-	case kind == "command" && len(entry.Command) > 0:
-		return command.New(entry.Command), nil
+	kind, argv := providerCommand(c, name)
+	open := map[string]func([]string) provider.Provider{
+		"claude": claude.New, "codex": codex.New, "gemini": acp.Gemini, "acp": acp.New, "command": command.New,
+		"copilot": func(argv []string) provider.Provider {
+			return copilot.New(copilot.Params{Command: argv, URL: c.CLIURL})
+		},
 	}
-	return nil, fmt.Errorf(`the provider %q in config.json needs "type": "claude", or "type": "command" and a "command"`, name)
+	switch {
+	case open[kind] == nil:
+		return nil, name, fmt.Errorf(`the provider %q in config.json needs a "type", one of %s`, name, strings.Join(slices.Sorted(maps.Keys(open)), ", "))
+	case len(argv) == 0:
+		return nil, name, fmt.Errorf(`the provider %q in config.json needs a "command"`, name)
+	case kind == "copilot" && c.CLIPath != "" && c.CLIURL != "":
+		return nil, name, errors.New("--cli-path starts a Copilot CLI and --cli-url uses a running one: give only one of them")
+	}
+	return open[kind](argv), name, nil
+}
+
+// installedProvider returns the first built-in provider whose program exists, or "".
+func installedProvider(c *config.Config) string {
+	if c.CLIPath != "" || c.CLIURL != "" {
+		return "copilot"
+	}
+	for _, name := range builtinProviders {
+		if _, argv := providerCommand(c, name); len(argv) > 0 {
+			if _, err := exec.LookPath(argv[0]); err == nil {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// providerCommand returns a provider's type and what it runs, which is nil if it must be configured and is not.
+func providerCommand(c *config.Config, name string) (kind string, argv []string) {
+	entry := c.Providers[name]
+	switch kind = cmp.Or(entry.Type, name); {
+	case kind == "copilot" && c.CLIPath != "":
+		return kind, []string{c.CLIPath}
+	case len(entry.Command) == 0 && slices.Contains(builtinProviders, kind):
+		return kind, []string{kind}
+	}
+	return kind, entry.Command
+}
+
+func providerNames(c *config.Config) []string {
+	names := slices.AppendSeq(slices.Clone(builtinProviders), maps.Keys(c.Providers))
+	slices.Sort(names)
+	return slices.Compact(names)
 }

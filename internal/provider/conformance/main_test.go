@@ -65,8 +65,12 @@ func TestConformance(t *testing.T) {
 			t.Run(a.name+"/"+c.name, func(t *testing.T) {
 				t.Parallel()
 				r := newRig(t, a)
+				family, _, _ := strings.Cut(c.name, "-")
 				if why := a.cannot[c.name]; why != "" {
 					r.note = "no: " + why
+					defer t.Skip(why)
+				} else if why := a.cannot[family]; why != "" {
+					r.note = "no"
 					defer t.Skip(why)
 				} else {
 					c.run(r)
