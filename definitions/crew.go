@@ -16,6 +16,7 @@ type Crew struct {
 	Coordinator, Workflow Text
 	Members               []Member
 	Workflows             []Route
+	MCPServers            []Text // nil if the file has no such list
 	Notes                 string
 }
 
@@ -45,7 +46,7 @@ var crewKeys = sync.OnceValue(func() table[Crew] {
 		field("members", members(), func(c *C) *[]Member { return &c.Members }, "The agents that stages may name."),
 		field("workflow", text(), func(c *C) *Text { return &c.Workflow }, "The crew's default workflow."),
 		field("workflows", form[[]Route]{(*reader).routes, entries().schema}, func(c *C) *[]Route { return &c.Workflows }, "The workflow that each command runs."),
-		unsupported[C]("mcpServers"),
+		field("mcpServers", listOf(text()), func(c *C) *[]Text { return &c.MCPServers }, "The MCP servers that agents get while the crew is active. A role's own list narrows it."),
 	}
 })
 

@@ -20,6 +20,7 @@ type Role struct {
 	Model, Provider, Effort, WhenToUse string
 	Fallback                           string
 	Skills                             []Text
+	MCPServers                         []Text // nil if the file has no such list
 	Overrides                          *Overrides
 	Prompt                             string
 }
@@ -49,7 +50,7 @@ var roleKeys = sync.OnceValue(func() table[Role] {
 		field("skills", listOf(text()), func(r *R) *[]Text { return &r.Skills }, "Skills to add to the system prompt."),
 		field("when_to_use", prose(), func(r *R) *string { return &r.WhenToUse }, "When to pick this role."),
 		field("permissionOverrides", overrides(), func(r *R) **Overrides { return &r.Overrides }, "Changes to what the agent type may do."),
-		unsupported[R]("mcpServers"),
+		field("mcpServers", listOf(text()), func(r *R) *[]Text { return &r.MCPServers }, "The MCP servers that the agent gets. By default all, or none if its rights are limited."),
 	}
 })
 

@@ -49,6 +49,7 @@ func (c *compiler) agent(name definitions.Text, skills []definitions.Text, overr
 	if found {
 		c.checkPolicy(role.AgentType, name.Pos)
 		role.Profile = c.profile(def, overrides...)
+		role.Servers = c.grant(def, role.Profile)
 	}
 	return role, found
 }

@@ -130,6 +130,9 @@ func (c *compiler) workflow(def *definitions.Workflow) *Workflow {
 	c.lint(w)
 	c.handoffs(inWorkflow)
 	c.refuseUntrusted(w)
+	if !def.File.Trusted {
+		w.barServers()
+	}
 
 	c.stack = c.stack[:len(c.stack)-1]
 	c.compiled[def.File] = w

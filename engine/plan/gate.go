@@ -86,7 +86,7 @@ func (c *compiler) gateStep(def *definitions.Gate, in scope) *Step {
 		step.Kind = JudgeGate
 		step.Role, _ = c.agent(def.Judge, nil)
 		// A judge that could edit would change what the gates before it passed.
-		step.Role.Profile.CanWrite = false
+		step.Role.Profile.CanWrite, step.Role.Servers.All = false, false
 		inputs = []Field{{InPrompt, c.text(def.Rubric, in, asText)}}
 		if s := in.stage; s != nil {
 			work := "{{ text }}"

@@ -46,6 +46,7 @@ type Workflow struct {
 	effect  *definitions.Problem // the first thing in it that does more than read
 	timeout *Template            // phaseTimeoutMs
 	body    *body
+	barred  bool // from MCP servers
 	doubts
 }
 
@@ -144,4 +145,5 @@ type Role struct {
 	Model, Provider, Effort string
 	Fallback                string
 	Profile                 permission.Profile
+	Servers                 Grant
 }
