@@ -18,6 +18,7 @@ const (
 	starTrap     = `YAML reads a leading "*" as an alias, and no anchor has this name; put the value in quotes`
 	escapeTrap   = `YAML reads "\" in double quotes as an escape; use single quotes, or write "\\"`
 	symbolTrap   = `an unquoted YAML value cannot start with this character; put the value in quotes`
+	flowTrap     = `within { } or [ ], YAML ends a value at "[" or "?"; put the value in quotes, as in "string[]"`
 	indentTrap   = `YAML expected another key or list item here; check the indentation, and quote a value that goes on after a quote or bracket`
 )
 
@@ -92,6 +93,8 @@ func (r *reader) syntaxError(f *yamlFailure) {
 		r.Errorf(at, symbolTrap)
 	case says("did not find expected key"), says("did not find expected '-'"):
 		r.Errorf(at, indentTrap)
+	case says("expected ',' or") && (strings.HasPrefix(at.rest(), "[]") || strings.HasPrefix(at.rest(), "?")):
+		r.Errorf(at, flowTrap)
 	case says("unexpected end of stream"):
 		r.Errorf(began, "this quote is never closed")
 	default:

@@ -56,6 +56,10 @@ func (keys table[T]) hint(e Entry) string {
 	if e.Value.isNull() && strings.ContainsAny(e.Key.Value, " :") {
 		return `; within { }, quote a value that holds a comma, and put a space after each ":"`
 	}
+	elsewhere := map[string]string{"needs": "after", "dependsOn": "after", "depends_on": "after", "if": "when", "steps": "stages", "inputs": "params"}
+	if ours := elsewhere[e.Key.Value]; slices.Contains(keys.names(), ours) {
+		return `; did you mean "` + ours + `"?`
+	}
 	return suggest.Hint(e.Key.Value, keys.names())
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/expr-lang/expr/conf"
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm"
+	"github.com/expr-lang/expr/vm/runtime"
 )
 
 // meterName is the meter's name in the scope. No expression can spell it.
@@ -63,7 +64,13 @@ func (r *rewriter) Visit(node *ast.Node) {
 			*node = r.call(numbersBetween, n.Left, n.Right)
 		case "/":
 			*node = r.call(divide, n.Left, n.Right)
-		case "+", "-", "*", "**", "^":
+		case "+":
+			*node = r.call(exactly(runtime.Add), n.Left, n.Right)
+		case "-":
+			*node = r.call(exactly(runtime.Subtract), n.Left, n.Right)
+		case "*":
+			*node = r.call(exactly(runtime.Multiply), n.Left, n.Right)
+		case "**", "^":
 			*node = r.call(settle, n)
 		}
 	case *ast.MemberNode:

@@ -177,3 +177,12 @@ func BenchmarkHostileTemplate(b *testing.B) {
 		})
 	}
 }
+
+func TestIntsDoNotWrapRound(t *testing.T) {
+	for _, source := range []string{"1e15 * 1e15 == 1e30", "9e18 + 9e18 > 9e18", "-9e18 - 9e18 < 0", "9007199254740992 + 1 == 9007199254740993"} {
+		p, _ := Parse(source)
+		if got, err := p.Eval(nil); got != true {
+			t.Errorf("%s gives %v, %v", source, got, err)
+		}
+	}
+}

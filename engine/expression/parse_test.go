@@ -120,3 +120,10 @@ func FuzzTemplate(f *testing.F) {
 		}
 	})
 }
+
+func TestLineBreakInAString(t *testing.T) {
+	_, errs := ParseTemplate("{{ join(xs, '\n') }}")
+	if want := `a string in this {{ holds a line break; within YAML's double quotes, write \\n for \n`; len(errs) != 1 || errs[0].Message != want {
+		t.Errorf("got %v", errs)
+	}
+}

@@ -3,6 +3,7 @@ package expression
 import (
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 
 	"github.com/fleet/fleet/engine/value"
@@ -17,6 +18,20 @@ func settle(_ *meter, args []any) (any, error) {
 		return int(number), nil
 	}
 	return args[0], nil
+}
+
+// exactly does arithmetic, in floats where ints would wrap round.
+func exactly(operate func(a, b any) any) function {
+	return func(m *meter, args []any) (any, error) {
+		a, aIsInt := args[0].(int)
+		b, bIsInt := args[1].(int)
+		if aIsInt && bIsInt {
+			if rough := operate(float64(a), float64(b)).(float64); math.Abs(rough) >= math.MaxInt64 {
+				return rough, nil
+			}
+		}
+		return settle(m, []any{operate(args[0], args[1])})
+	}
 }
 
 func whole(number float64) (any, error) { return value.Normalize(number) }

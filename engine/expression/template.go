@@ -22,7 +22,7 @@ func ParseTemplate(source string) (*Program, []Error) {
 		at += len(text) + len("{{")
 		length, closed := termLength(rest)
 		if !closed {
-			errs = append(errs, Error{at - len("{{"), `this {{ is not closed; for the braces themselves, write {{ "{{" }}`})
+			errs = append(errs, Error{at - len("{{"), whyUnclosed(rest)})
 			unclosed++
 			continue
 		}
@@ -37,6 +37,15 @@ func ParseTemplate(source string) (*Program, []Error) {
 		p.texts = nil
 	}
 	return &p, nil
+}
+
+func whyUnclosed(text string) string {
+	if line, _, more := strings.Cut(text, "\n"); more {
+		if quote := strings.LastIndexAny(line, `'"`); quote >= 0 && strings.Count(line, line[quote:quote+1])%2 == 1 && strings.HasPrefix(text[len(line)+1:], line[quote:quote+1]) {
+			return `a string in this {{ holds a line break; within YAML's double quotes, write \\n for \n`
+		}
+	}
+	return `this {{ is not closed; for the braces themselves, write {{ "{{" }}`
 }
 
 // termLength finds the first }} that is outside strings, comments and braces.

@@ -109,6 +109,9 @@ func (c *checkCmd) loaders(a *app, catalog *definitions.Catalog) (loaders []load
 		return everyOwnDefinition(catalog), nil
 	}
 	for _, path := range c.Paths {
+		if definitions.IsYAML(path) {
+			return nil, usagef("%s is a test; check it with fleet test", path)
+		}
 		files := []string{path}
 		if info, err := os.Stat(path); err != nil && !runs.IsPath(path) {
 			loaders = append(loaders, func() (definitions.Definition, error) {

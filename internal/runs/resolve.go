@@ -75,7 +75,7 @@ func (h *Host) Compile(catalog *definitions.Catalog, target string) (*plan.Plan,
 	if err != nil {
 		return nil, err
 	}
-	if broken {
+	if p.Parsed = problems; broken {
 		return nil, append(problems, plan.Check(def, p)...).Sorted()
 	}
 	return plan.Compile(def, p)
