@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -23,19 +24,52 @@ type app struct {
 	stdin, stdout, stderr *os.File
 	began                 time.Time
 	flags                 []config.Flag
+	words                 []string // of a command of fleet's own, without the settings
 	host                  *runs.Host
 }
 
-// open resolves the settings, and finds the definitions from the working directory.
+// open resolves the settings from all of a command's flags, and finds the definitions.
 func (a *app) open(flags []config.Flag) error {
-	c, warnings, err := config.Load(flags, os.Getenv)
-	if err != nil {
-		return runs.Usage(err)
+	if err := a.openWith(flags); err != nil {
+		return err
 	}
-	if a.host == nil {
-		for _, w := range warnings {
+	for _, f := range flags {
+		if f.Setting.Frozen && a.isCommand("resume", "approve", "reject") {
+			a.notef("fleet: warning: --%s does not change the permissions that a run began with", f.Setting.Flag)
+		}
+	}
+	return a.checkYolo()
+}
+
+// isCommand reports whether the command line begins with one of these commands.
+func (a *app) isCommand(names ...string) bool {
+	line := strings.Join(a.words, " ") + " "
+	return slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(line, name+" ") })
+}
+
+func (a *app) checkYolo() error {
+	warning, err := a.host.Config.CheckYolo()
+	a.warnIgnored(warning)
+	return runs.Usage(err)
+}
+
+func (a *app) warnIgnored(warnings ...error) {
+	for _, w := range warnings {
+		if w != nil {
 			a.notef("fleet: warning: %v; it is ignored", w)
 		}
+	}
+}
+
+// openWith is open for the flags known so far. Broken settings stop every
+// command but those that find and mend them.
+func (a *app) openWith(flags []config.Flag) error {
+	c, warnings, err := config.Load(flags, os.Getenv)
+	if c == nil || err != nil && !a.isCommand("doctor", "config set", "config unset") {
+		return runs.Usage(err)
+	}
+	if a.host == nil && !a.isCommand("doctor") {
+		a.warnIgnored(warnings...)
 	}
 	dir, err := os.Getwd()
 	if err == nil {

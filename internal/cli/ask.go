@@ -10,8 +10,10 @@ import (
 	"github.com/fleet/fleet/internal/runs"
 )
 
-// interactive reports whether a person can be asked. Without a terminal nothing prompts.
-func (a *app) interactive() bool { return isTerminal(a.stdin) && isTerminal(a.stderr) }
+// interactive reports whether a person can be asked. Unattended, or without a terminal, nothing prompts.
+func (a *app) interactive() bool {
+	return !a.host.Config.Unattended && isTerminal(a.stdin) && isTerminal(a.stderr)
+}
 
 // readLine prompts for a line. It reports false at the end of input, or on an interrupt.
 func (a *app) readLine(prompt string) (string, bool) {

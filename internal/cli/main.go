@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,6 +46,8 @@ func (a *app) dispatch(args []string) (err error) {
 	switch {
 	case len(args) == 0:
 		return a.parse([]string{"--help"})
+	case args[0] == "/config" || args[0] == "/diagnose" || args[0] == "/doctor": // no workflow can take these
+		return a.ownCommand(append([]string{args[0][1:]}, args[1:]...))
 	case strings.HasPrefix(args[0], "/"):
 		return a.runWorkflow(args[0], args[1:])
 	case args[0] == "run":
@@ -61,14 +64,28 @@ func (a *app) dispatch(args []string) (err error) {
 	case args[0] == "-p" || args[0] == "--prompt" || strings.HasPrefix(args[0], "--prompt="):
 		return a.prompt(args)
 	}
-	return a.parse(args)
+	return a.ownCommand(args)
+}
+
+// ownCommand runs any command but run.
+func (a *app) ownCommand(args []string) error {
+	_, a.words, _ = config.SplitFlags(args) // parse reports the error
+	err := a.parse(args)
+	if a.host == nil && is[runs.UsageError](err) { // the words made no sense; there may be more to say of why
+		for _, word := range a.words {
+			if refusal := config.RefuseFlag(word); refusal != nil {
+				return runs.Usage(refusal)
+			}
+		}
+	}
+	return err
 }
 
 func (a *app) takeLeadingFlags(args []string) ([]string, error) {
 	for len(args) > 0 {
 		flag, rest, err := config.CutFlag(args)
 		if flag == nil {
-			return args, runs.Usage(err)
+			return args, runs.Usage(cmp.Or(err, config.RefuseFlag(args[0])))
 		}
 		a.flags, args = append(a.flags, *flag), rest
 	}
@@ -97,7 +114,7 @@ func (a *app) prompt(args []string) error {
 		return runs.Usage(err)
 	}
 	a.flags = append(a.flags, flags...)
-	return a.runWorkflow(words[0], append(words[1:], others...))
+	return a.dispatch(append(words, others...))
 }
 
 func isHelp(word string) bool { return word == "--help" || word == "-h" }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -45,7 +46,7 @@ func parseParams(params definitions.Params, words []string) (line paramLine, err
 			if err != nil {
 				return line, err
 			} else if flag == nil {
-				return line, unknownFlag(params, word)
+				return line, cmp.Or(config.RefuseFlag(word), unknownFlag(params, word))
 			}
 			line.flags, words = append(line.flags, *flag), rest
 		}
@@ -84,7 +85,9 @@ func unknownFlag(params definitions.Params, word string) error {
 		known = append(known, "--"+p.Name.Value)
 	}
 	for _, s := range config.Settings {
-		known = append(known, "--"+s.Flag)
+		if s.Flag != "" {
+			known = append(known, "--"+s.Flag)
+		}
 	}
 	flag, _, _ := strings.Cut(word, "=")
 	return fmt.Errorf("unknown flag %s%s", flag, suggest.Hint(flag, known))

@@ -30,11 +30,14 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*R
 	if len(p.Refusals) > 0 {
 		return nil, RefusedError{p.Refusals.Sorted()}
 	}
+	if _, err := h.serversFor(p, h.Config, h.Workspace()); err != nil {
+		return nil, err
+	}
 	with, err := engine.Bind(p.Root, params)
 	if err != nil {
 		return nil, Usage(err)
 	}
-	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Crew: h.Config.Crew}
+	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Crew: h.Config.Crew, Policy: h.Policy()}
 	for _, f := range flags {
 		if f.Setting.Kept {
 			header.Flags = append(header.Flags, f.String())
@@ -54,8 +57,8 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*R
 	return &Run{Run: stored, Machine: machine.New(p), host: h, with: with}, nil
 }
 
-// Open finds a run by its id, a prefix or "last", under the definitions that
-// it began with. Its machine has had no events until CatchUp.
+// Open finds a run by its id, a prefix or "last", under the definitions and
+// permissions that it began with. Its machine has had no events until CatchUp.
 func (h *Host) Open(name string) (*Run, error) {
 	store, err := h.Store()
 	if err != nil {
@@ -89,7 +92,7 @@ func frozenPlan(stored *journal.Run) (*plan.Plan, error) {
 		return nil, err
 	}
 	catalog := definitions.Frozen(files)
-	p := plan.Params{Catalog: catalog, Unchecked: true}
+	p := plan.Params{Catalog: catalog, Policy: stored.Policy, Unchecked: true}
 	if stored.Crew != "" {
 		if p.Crew, err = catalog.Crew(stored.Crew); err != nil {
 			return nil, err
