@@ -197,6 +197,8 @@ func description(d Definition) string {
 		return d.Description
 	case *Crew:
 		return d.Description
+	case *Intake:
+		return d.Description
 	case *Gate:
 		return d.Description
 	}

@@ -22,16 +22,23 @@ const (
 	KindSkill    Kind = "skill"
 	KindCrew     Kind = "crew"
 	KindGate     Kind = "gate"
+	KindIntake   Kind = "intake"
 	KindPrompt   Kind = "prompt" // WORKFLOW/STAGE.prompt.md, a part of its workflow
 	KindMCP      Kind = "mcp"    // a project's list of MCP servers, in another tool's format
 	KindTeam     Kind = "team"   // .fleet/team.toml
 )
 
 // Kinds lists the kinds of Definition.
-var Kinds = []Kind{KindWorkflow, KindRole, KindSkill, KindCrew, KindGate}
+var Kinds = []Kind{KindWorkflow, KindRole, KindSkill, KindCrew, KindGate, KindIntake}
 
 func (k Kind) suffix() string { return "." + string(k) + ".md" }
-func (k Kind) folder() string { return string(k) + "s" }
+
+func (k Kind) folder() string {
+	if k == KindIntake {
+		return string(k)
+	}
+	return string(k) + "s"
+}
 
 // A Tier says where a file came from.
 type Tier string
@@ -62,7 +69,7 @@ type File struct {
 // Warnings returns the problems of the file that do not stop its use.
 func (f *File) Warnings() Problems { return f.warnings }
 
-// A Definition is a *Workflow, *Role, *Skill, *Crew or *Gate.
+// A Definition is a *Workflow, *Role, *Skill, *Crew, *Gate or *Intake.
 type Definition interface {
 	Source() *File
 }

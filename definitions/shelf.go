@@ -31,6 +31,8 @@ func parse(f *File, prompts promptFinder) *entry {
 		e.definition = r.crew()
 	case f.Kind == KindGate:
 		e.definition = r.gateFile()
+	case f.Kind == KindIntake:
+		e.definition = r.intakeFile()
 	}
 	e.problems = r.Problems
 	return e

@@ -20,6 +20,8 @@ const (
 	Ask    StageKind = "ask"
 	Call   StageKind = "workflow"
 	Wait   StageKind = "wait"
+	Items  StageKind = "intake"
+	GitHub StageKind = "github"
 )
 
 // A Stage is one step of a workflow.
@@ -48,6 +50,8 @@ type Stage struct {
 	Ask, Choices, Wait *Value
 	Workflow           Text
 	With               []Entry
+	Intake             IntakeUse
+	GitHub             *Request
 
 	Output                                                                *Value // the schema as written
 	Retries, Timeout, IdleTimeout, Concurrency, Artifact, MayEdit, MayAdd *Value
@@ -95,8 +99,6 @@ func (r *reader) stage(keys table[Stage], v *Value) *Stage {
 	}
 	kind := r.onlyOne(v, "a stage", "agents", "run", "set", "ask", "workflow", "wait", "intake", "github")
 	switch s.Kind = StageKind(kind); {
-	case kind == "intake" || kind == "github":
-		s.Kind, known = Run, false // already reported; of a command's output the planner assumes least
 	case kind == "" && v.has("gates"):
 		s.Kind = Gates
 	case kind == "":

@@ -35,8 +35,8 @@ func stageKeys() table[Stage] {
 		field("wait", duration, func(s *S) **Value { return &s.Wait }, "How long to sleep, such as 10m."),
 		field("workflow", text(), func(s *S) *Text { return &s.Workflow }, "Another workflow to run."),
 		field("with", entries(), func(s *S) *[]Entry { return &s.With }, "That workflow's params."),
-		unsupported[S]("intake"),
-		unsupported[S]("github"),
+		field("intake", intakeUse(), func(s *S) *IntakeUse { return &s.Intake }, "Lists and claims the work items that are not yet done or claimed."),
+		field("github", action(), func(s *S) **Request { return &s.GitHub }, "One action on GitHub."),
 
 		field("forEach", text(), func(s *S) *Text { return &s.ForEach }, "An expression that gives a list. The stage runs once for each item."),
 		field("concurrency", count, func(s *S) **Value { return &s.Concurrency }, "How many items run at a time. By default maxWorkers."),

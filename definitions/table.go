@@ -101,6 +101,8 @@ func JSONSchema(kind Kind) *jsonschema.Schema {
 		s = skillKeys().schema()
 	case KindCrew:
 		s = crewKeys().schema()
+	case KindIntake:
+		s = intakeFileKeys().schema()
 	case KindGate:
 		s = gateFileKeys().schema()
 	default:

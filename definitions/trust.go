@@ -13,6 +13,7 @@ import (
 type Trust struct {
 	Skills   *bool // roles, skills and crews
 	Gates    *bool // gates and workflows
+	Intake   *bool // intakes
 	MCP      *bool // MCPFiles
 	Commands *bool // whether project workflows get commands; nil is on
 }
@@ -22,6 +23,8 @@ func (t Trust) of(kind Kind) (setting *bool, flag string) {
 	switch kind {
 	case KindGate, KindWorkflow:
 		return t.Gates, "--trust-project-gates"
+	case KindIntake:
+		return t.Intake, "--trust-project-intake"
 	case KindMCP:
 		return t.MCP, "--trust-project-mcp"
 	}

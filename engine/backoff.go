@@ -32,7 +32,7 @@ func (o Outcome) weigh(t *Task) Outcome {
 	}
 	tries := t.Holds[o.Hold]
 	switch {
-	case o.Hold == "" || o.Hold == machine.Login:
+	case o.Hold == "" || o.Hold == machine.Login || o.Hold == machine.Review:
 		return o
 	case t.Once && (o.Hold == machine.Stall || o.Hold == machine.Transient),
 		o.Hold == machine.Stall && tries >= stallRetries,

@@ -136,7 +136,7 @@ func setDeadlines(inputs map[string]any, step *plan.Step) {
 	if wait, ok := inputs[plan.InWait].(int); ok {
 		inputs[plan.InUntil] = now + wait
 	}
-	if limit, ok := inputs[plan.InTimeout].(int); ok && (step.Kind == plan.Ask || step.Kind == plan.Call) {
+	if limit, ok := inputs[plan.InTimeout].(int); ok && (step.Kind == plan.Ask || step.Kind == plan.Call || step.AwaitsReview()) {
 		inputs[plan.InDeadline] = now + limit
 	}
 }

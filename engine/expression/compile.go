@@ -85,7 +85,11 @@ func (r *rewriter) Visit(node *ast.Node) {
 	case *ast.ArrayNode, *ast.MapNode:
 		*node = r.call(made, n)
 	case *ast.CallNode:
-		*node = r.call(settle, n)
+		if own := replacement(n.Callee.String()); own != nil {
+			*node = r.call(own, n.Arguments...)
+		} else {
+			*node = r.call(settle, n)
+		}
 	case *ast.BuiltinNode:
 		*node = r.builtin(n)
 	}

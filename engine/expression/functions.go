@@ -34,6 +34,10 @@ func replacement(name string) function {
 		return toJSON
 	case "fromJSON":
 		return fromJSON
+	case "quote":
+		return quote
+	case "unquote":
+		return unquote
 	case "uniq":
 		return uniq
 	case "repeat":

@@ -93,6 +93,8 @@ var signatures = sync.OnceValue(func() map[string]signature {
 	declare("bitnot", gives(intType), 1, integer)
 
 	declare("type string toJSON", gives(stringType), 1, anything)
+	declare("quote", gives(stringType), 1, anything, text)
+	declare("unquote", gives(stringType), 1, text)
 	declare("int", gives(intType), 1, []Kind{Number, String})
 	declare("float", gives(numberType), 1, []Kind{Number, String})
 	declare("fromJSON duration", gives(nil), 1, text)

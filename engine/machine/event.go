@@ -124,6 +124,7 @@ type Hold string
 const (
 	Question  Hold = "question"  // an answer to an ask
 	Uncertain Hold = "uncertain" // leave to repeat a once stage that was cut short
+	Review    Hold = "review"    // a verdict on a pull request
 	Login     Hold = "auth"
 	Quota     Hold = "quota"
 	Budget    Hold = "budget"

@@ -21,6 +21,7 @@ type Catalog interface {
 	Role(name string) (*definitions.Role, error)
 	Skill(name string) (*definitions.Skill, error)
 	Gate(name string) (*definitions.Gate, error)
+	Intake(name string) (*definitions.Intake, error)
 }
 
 // Params says what a definition is compiled against.
@@ -48,6 +49,8 @@ type compiler struct {
 	// compiled holds nil for a workflow that is still on the call stack.
 	compiled map[*definitions.File]*Workflow
 	stack    []*definitions.Workflow
+	// hasIntake asks for types even when Unchecked, as FanOuts follows items by them.
+	hasIntake bool
 }
 
 func newCompiler(p Params) *compiler {
@@ -91,6 +94,8 @@ func Check(def definitions.Definition, p Params) definitions.Problems {
 	case *definitions.Gate:
 		c.protect(def)
 		c.gateAlone(def, len(def.Params) == 0 && p.Parsed.Err() != nil)
+	case *definitions.Intake:
+		c.intakeStep(def, scope{params: paramsType(def.Params, len(def.Params) == 0 && p.Parsed.Err() != nil), detached: true})
 	case *definitions.Crew:
 		c.crew(def)
 	}

@@ -43,6 +43,10 @@ func (c *compiler) declare(w *Workflow, s *Stage) {
 		for _, e := range def.Set {
 			s.output.Fields[e.Key.Value] = nil
 		}
+	case def.Kind == definitions.Items:
+		c.declareIntake(s)
+	case def.Kind == definitions.GitHub:
+		s.output = resourceType(def.GitHub)
 	case def.Kind == definitions.Ask:
 		s.output = answerType(nil)
 	case def.Output != nil:

@@ -90,6 +90,7 @@ type Stage struct {
 	output   *expression.Type // of one item's work
 	item     *expression.Type
 	callee   *Workflow
+	intake   *definitions.Intake
 	survey
 	stageDoubts
 }
@@ -105,6 +106,8 @@ const (
 	Ask       StepKind = "ask"
 	Call      StepKind = "workflow"
 	Wait      StepKind = "wait"
+	Intake    StepKind = "intake"
+	GitHub    StepKind = "github"
 	Webhook   StepKind = "webhook"
 	RunGate   StepKind = "run gate"
 	CheckGate StepKind = "check gate"
@@ -125,6 +128,8 @@ type Step struct {
 	Script string
 	Role   *Role
 	Callee *Workflow
+	// Key and Filter are an intake's, and read item and params.
+	Key, Filter *Template
 }
 
 // IsGate reports whether the step checks work.
@@ -136,7 +141,9 @@ func (s *Step) IsGate() bool {
 func (s *Step) IsPure() bool { return s.Kind == Set || s.Kind == CheckGate }
 
 // IsProcess reports whether the step is an agent or a command, which takes a worker.
-func (s *Step) IsProcess() bool { return s.Role != nil || s.Kind == Run || s.Kind == RunGate }
+func (s *Step) IsProcess() bool {
+	return s.Role != nil || s.Kind == Run || s.Kind == RunGate || s.Script != ""
+}
 
 // A Role is an agent with everything resolved but its provider.
 type Role struct {

@@ -12,8 +12,9 @@ import (
 // A scope says what an expression may read where it is written.
 type scope struct {
 	params   *expression.Type
-	workflow *Workflow // nil where only params may be read
-	stage    *Stage    // nil in outputs and handoffs, which may read every stage
+	workflow *Workflow        // nil where only params may be read
+	stage    *Stage           // nil in outputs and handoffs, which may read every stage
+	listed   *expression.Type // of item, in an intake's key and filter
 
 	item      bool // item and index
 	own       own
@@ -94,6 +95,8 @@ func (in scope) lookup(name string) (*expression.Type, bool) {
 		return intType, inStage
 	case name == "index":
 		return intType, in.item
+	case name == "item" && in.listed != nil:
+		return in.listed, true
 	case name == "item" && s != nil:
 		return s.item, in.item
 	case name == "item":
@@ -136,6 +139,8 @@ func (in scope) cure(name string) string {
 		return "write output." + name
 	case in.item && s != nil && has(s.item, name):
 		return "write item." + name
+	case in.listed != nil:
+		return "an intake's key and filter read only item and params"
 	case in.detached:
 	case in.workflow == nil:
 		return "only params can be read here, before anything runs"

@@ -96,6 +96,10 @@ func (c *compiler) work(s *Stage, in scope) []*Step {
 		step = &Step{Kind: Ask, Inputs: object(Field{InPrompt, c.value(def.Ask, in, asText)}, Field{inChoices, choices})}
 	case definitions.Wait:
 		step = &Step{Kind: Wait, Inputs: object(Field{InWait, c.value(def.Wait, in, asWait)})}
+	case definitions.Items:
+		step = c.intake(s, in)
+	case definitions.GitHub:
+		step = c.action(def.GitHub, in)
 	case definitions.Call:
 		step = c.call(s, in)
 		step.Inputs = object(Field{InMayEdit, c.value(def.MayEdit, in, asGlobs)}, Field{InMayAdd, c.value(def.MayAdd, in, asGlobs)})

@@ -32,6 +32,10 @@ func (w *Workflow) noteEffects(s *Stage) {
 			if step.Callee != nil && step.Callee.effect != nil {
 				w.noteEffect(s.Def.Workflow.Pos, "calls %q, which %s", step.Name, step.Callee.effect.Message)
 			}
+		case Intake:
+			w.noteEffect(pos, "claims work items")
+		case GitHub:
+			w.noteEffect(pos, "calls GitHub")
 		case Run:
 			w.noteEffect(pos, "runs a command")
 		default:

@@ -110,6 +110,8 @@ func (c *compiler) program(from source, in scope, f *form) *Template {
 		r := reader{compiler: c, scope: in, source: text.Value}
 		if names := r.read(program.Reads()); !c.Unchecked {
 			t.typ, errs = program.Check(names)
+		} else if c.hasIntake {
+			t.typ, _ = program.Check(names)
 		}
 		if errs = append(errs, r.errs...); errs == nil && r.warning.Message != "" {
 			c.problems.Warnf(text.At(r.warning.Offset), "%s", r.warning.Message)

@@ -29,7 +29,6 @@ var Absences = []Absence{
 	{Flags: "resume resume-all name", Env: "RESTART_*", Keys: "resumeWindow", Why: "interactive sessions are not in this version; fleet resume RUN carries on a run"},
 	{Flags: "no-coordinator coordinator-context-tier", Env: "COORD_* IDLE_WITH_WORK_* WAKE_ON_COMPLETION FIRST_DELTA_TIMEOUT_MS DELEGATION_NUDGE DOD_GATE LOOP_MAX_NOOPS",
 		Keys: "coordinator* maxCoordinatorWorkers steering*", Why: "the coordinator is not in this version"},
-	{Flags: "trust-project-intake no-trust-project-intake", Env: "TRUST_PROJECT_INTAKE", Keys: "intakeDiscovery*", Why: "intake adapters are not in this version"},
 	{Flags: "telegram hub", Env: "TELEGRAM_* TG_DEBUG", Keys: "telegramHub*", Why: "Telegram is not in this version"},
 	{Flags: "inbox inbox-trust-all", Env: "INBOX_* OUTBOX", Why: "the inbox and outbox are not in this version"},
 	{Flags: "control-plane control-socket", Env: "CONTROL_* DATA_PLANE_* REGISTRY_DIR", Keys: "controlSocket", Why: "the control plane is not in this version"},

@@ -79,6 +79,7 @@ var Settings = []Setting{
 
 	{Flag: "trust-project-skills", Env: prefix + "TRUST_PROJECT_SKILLS", Key: "skillsDiscovery.trustProjectSources", Strict: true, Selects: true, Help: "Load the project's roles, skills and crews.", field: func(c *Config) any { return &c.Trust.Skills }},
 	{Flag: "trust-project-gates", Env: prefix + "TRUST_PROJECT_GATES", Key: "gateDiscovery.trustProjectSources", Strict: true, Selects: true, Help: "Load the project's gates, and let its workflows do more than read.", field: func(c *Config) any { return &c.Trust.Gates }},
+	{Flag: "trust-project-intake", Env: prefix + "TRUST_PROJECT_INTAKE", Key: "intakeDiscovery.trustProjectSources", Strict: true, Selects: true, Help: "Load the project's intakes.", field: func(c *Config) any { return &c.Trust.Intake }},
 	{Flag: "trust-project-workflows", Env: prefix + "TRUST_PROJECT_WORKFLOWS", Key: "workflowDiscovery.trustProjectSources", Strict: true, Selects: true, Help: "Give the project's workflows /commands (on by default).", field: func(c *Config) any { return &c.Trust.Commands }},
 	{Flag: "trust-project-mcp", Env: prefix + "MCP_TRUST_PROJECT", Key: "mcpDiscovery.trustProjectSources", Strict: true, Help: "Load the project's MCP servers.", field: func(c *Config) any { return &c.MCP.TrustProject }},
 	{Flag: "team", Env: prefix + "TEAM", digit: true, Selects: true, Help: "Load the team's definitions, from the repository that .fleet/team.toml names.", field: func(c *Config) any { return &c.Team.Enabled }},

@@ -105,7 +105,7 @@ func does(s *plan.Stage) string {
 		work = "ask " + written(def.Ask)
 	case plan.Wait:
 		work = "wait " + written(def.Wait)
-	case plan.Call, plan.Webhook: // a webhook's URL is often a secret
+	case plan.Call, plan.Intake, plan.GitHub, plan.Webhook: // a webhook's URL is often a secret
 		work = string(s.Steps[0].Kind) + " " + short(s.Steps[0].Name)
 	}
 	parts := []string{strings.TrimSpace(work), listed("gate", names[s.Work:])}

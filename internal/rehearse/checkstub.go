@@ -65,7 +65,7 @@ func (of subject) lacks(key string, s *stub) string {
 	case "choice", "comment":
 		return unless(step.Kind == plan.Ask, "a question")
 	case "waiting":
-		return unless(step.Kind == plan.Ask || step.IsProcess(), "a question, an agent or a command")
+		return unless(step.Kind == plan.Ask || step.IsProcess() || step.AwaitsReview(), "a question, a review, an agent or a command")
 	case "exitCode":
 		return unless(step.IsProcess() || blamesGate(*s, of.stage), "an agent or a command")
 	case "changed":
@@ -120,6 +120,8 @@ func (c *checker) stubOutput(output *definitions.Value, of subject) {
 			c.onlyKeys(entry, "name", "ok", "text")
 		}
 		c.parts(gatesInOutput(output), "run or judge gate", of.stage, stubbedGates(of.stage))
+	case kind == plan.Intake || kind == plan.GitHub:
+		c.shape(output, of.stage.WorkOutput())
 	case kind != plan.Ask && kind != plan.Call:
 	case !output.IsMap:
 		c.Errorf(output.Pos, "the output of %q is a map", of.stage.Name)

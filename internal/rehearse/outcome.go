@@ -16,6 +16,8 @@ func (r *rehearsal) outcome(s stub, t *engine.Task) engine.Outcome {
 	switch {
 	case s.Waiting && step.Kind == plan.Ask:
 		return engine.Outcome{Hold: machine.Question}
+	case s.Waiting && step.AwaitsReview():
+		return engine.Outcome{Hold: machine.Review}
 	case s.Waiting:
 		return engine.Outcome{Hold: machine.Quota}
 	case s.Changed == nil && changesTree(step), s.Changed != nil && *s.Changed:
@@ -38,6 +40,8 @@ func (r *rehearsal) outcome(s stub, t *engine.Task) engine.Outcome {
 	switch step.Kind {
 	case plan.Agent, plan.Run:
 		return r.withReply(o, s, t)
+	case plan.Intake, plan.GitHub:
+		o.Output = resource(s, t.Stage, o.OK())
 	case plan.Ask:
 		return r.withAnswer(o, s, t)
 	case plan.Call:

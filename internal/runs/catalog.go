@@ -32,7 +32,7 @@ func (h *Host) CatalogTrusting(trust definitions.Trust) *definitions.Catalog {
 // CatalogForReview returns the definitions as if the project were trusted, for
 // commands that only read them.
 func (h *Host) CatalogForReview() *definitions.Catalog {
-	return h.CatalogTrusting(definitions.Trust{Skills: new(true), Gates: new(true), Commands: new(true)})
+	return h.CatalogTrusting(definitions.Trust{Skills: new(true), Gates: new(true), Intake: new(true), Commands: new(true)})
 }
 
 // repositoryID is the path under which a checkout's trust is kept. Any folder's

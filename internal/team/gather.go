@@ -79,6 +79,8 @@ func (g *gatherer) find(kind definitions.Kind, name string) (definitions.Definit
 		return g.Skill(name)
 	case definitions.KindGate:
 		return g.Gate(name)
+	case definitions.KindIntake:
+		return g.Intake(name)
 	}
 	crew, err := g.catalog.Crew(name)
 	return note(g, crew, err)
@@ -102,6 +104,11 @@ func (g *gatherer) Skill(name string) (*definitions.Skill, error) {
 func (g *gatherer) Gate(name string) (*definitions.Gate, error) {
 	gate, err := g.catalog.Gate(name)
 	return note(g, gate, err)
+}
+
+func (g *gatherer) Intake(name string) (*definitions.Intake, error) {
+	intake, err := g.catalog.Intake(name)
+	return note(g, intake, err)
 }
 
 func note[D definitions.Definition](g *gatherer, def D, err error) (D, error) {
