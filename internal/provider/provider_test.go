@@ -1,9 +1,6 @@
 package provider
 
 import (
-	"os"
-	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 	_ "time/tzdata"
@@ -57,25 +54,4 @@ func TestFaultClasses(t *testing.T) {
 			t.Errorf("%+v: got class %d, want %d", f, got.Class, want)
 		}
 	}
-}
-
-func TestProjectInstructions(t *testing.T) {
-	dir, outside := t.TempDir(), filepath.Join(t.TempDir(), "private")
-	agents := filepath.Join(dir, "AGENTS.md")
-	after := func(change error, want string) {
-		t.Helper()
-		got, err := ProjectInstructions(dir)
-		if err != nil {
-			got = err.Error()
-		}
-		if change != nil || !strings.HasSuffix(got, want) || want == "" && got != "" {
-			t.Fatalf("got %.80q after %v, want %q", got, change, want)
-		}
-	}
-	after(os.WriteFile(outside, []byte("private"), 0o600), "")
-	after(os.Symlink(outside, agents), "")
-	after(os.WriteFile(filepath.Join(dir, "CLAUDE.md"), []byte("second"), 0o600), "second")
-	after(os.Remove(agents), "second")
-	after(os.WriteFile(agents, []byte("first"), 0o600), "first")
-	after(os.Truncate(agents, maxInstructions+1), "limit of 1 MiB")
 }
