@@ -23,8 +23,10 @@ func (c *compiler) agents(s *Stage, in scope) []*Step {
 	)
 	var steps []*Step
 	for _, name := range def.Agents {
-		role, _ := c.agent(name, def.Skills, def.Overrides)
-		c.bypass(role, provider)
+		role, found := c.agent(name, def.Skills, def.Overrides)
+		if found {
+			c.bypass(role, provider)
+		}
 		steps = append(steps, &Step{Kind: Agent, Name: name.Value, Role: role, Inputs: inputs})
 	}
 	return steps
