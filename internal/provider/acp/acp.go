@@ -8,6 +8,8 @@ import (
 	"errors"
 	"path/filepath"
 
+	sdk "github.com/coder/acp-go-sdk"
+
 	"github.com/fleet/fleet/internal/provider"
 	"github.com/fleet/fleet/internal/provider/acp/jsonrpc"
 )
@@ -42,9 +44,9 @@ func (p program) Turn(ctx context.Context, req provider.Request) (provider.Reply
 type agent struct {
 	name, login string
 	argv, env   []string
-	// metered says that each whole response of the model is followed by a
-	// usage_update, and that a prompt's usage is its own, not the session's.
-	metered bool
+	// meter, if not nil, finds what a turn that failed has spent. Such an agent also follows each
+	// whole response of the model with a usage_update, and counts a prompt's usage afresh.
+	meter func(sdk.SessionId) provider.Spend
 }
 
 func (a agent) run(ctx context.Context, req provider.Request, from session) (provider.Reply, error) {
@@ -60,6 +62,10 @@ func (a agent) run(ctx context.Context, req provider.Request, from session) (pro
 
 	if err = t.open(ctx); err == nil {
 		err = t.converse(ctx)
+	}
+	if err != nil && a.meter != nil && t.spend.InputTokens > 0 {
+		t.spend = cmp.Or(a.meter(t.session.ID), t.spend)
+		t.report.Spent(t.spend)
 	}
 	reply := provider.Reply{Spend: t.spend}
 	if err := cmp.Or(ctx.Err(), a.classed(err)); err != nil {

@@ -1,21 +1,15 @@
 package acp
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
+	"time"
 
-	sdk "github.com/coder/acp-go-sdk"
-	"github.com/google/uuid"
 	"github.com/joho/godotenv"
 
-	"github.com/fleet/fleet/internal/durable"
 	"github.com/fleet/fleet/internal/permission"
 	"github.com/fleet/fleet/internal/proc"
 	"github.com/fleet/fleet/internal/provider"
@@ -39,9 +33,10 @@ func (g gemini) Turn(ctx context.Context, req provider.Request) (provider.Reply,
 	if len(g) == 0 {
 		return provider.Reply{}, errNoCommand
 	}
+	records := chats{geminiHome(req.Env), time.Now()}
 	from, err := parseSession(req.Session)
 	if err == nil && from.ID != "" {
-		from.ID, err = forkChat(geminiHome(req.Env), string(from.ID))
+		from.ID, err = records.fork(from.ID)
 	}
 	if err != nil {
 		return provider.Reply{}, err
@@ -51,7 +46,7 @@ func (g gemini) Turn(ctx context.Context, req provider.Request) (provider.Reply,
 		return provider.Reply{}, err
 	}
 	a := agent{
-		name: "gemini", login: "run `gemini` and sign in, or set GEMINI_API_KEY", metered: true,
+		name: "gemini", login: "run `gemini` and sign in, or set GEMINI_API_KEY", meter: records.spent,
 		// The first is ignored where an administrator has policies. Otherwise it outranks the user's.
 		argv: slices.Concat(g, []string{"--acp", "--admin-policy", policy, "--policy", policy, "--approval-mode", "default", "--extensions", "none"}),
 		env:  append(geminiKeys(req.Env), "GEMINI_RESTRICTED_MODE=true", "GEMINI_CLI_TRUST_WORKSPACE=false", "GEMINI_CLI_NO_RELAUNCH=true", "NO_BROWSER=true"),
@@ -99,26 +94,4 @@ func geminiKeys(env []string) (keys []string) {
 		keys = append(keys, name+"="+cmp.Or(proc.Getenv(env, name), own[name], general[name]))
 	}
 	return keys
-}
-
-// forkChat copies the CLI's record of a conversation under a new id, since the CLI can only add to one.
-func forkChat(home, id string) (sdk.SessionId, error) {
-	const short = 8 // of the id is in a file's name
-	fork := uuid.NewString()
-	records, _ := fs.Glob(os.DirFS(home), fmt.Sprintf("tmp/*/chats/session-*-%.*s.jsonl", short, id))
-	if records == nil || len(id) < short {
-		return "", fmt.Errorf("cannot continue the conversation: gemini has no record of %s under %s", id, home)
-	}
-	for _, record := range records {
-		path := filepath.Join(home, record)
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return "", err
-		}
-		path = strings.TrimSuffix(path, id[:short]+".jsonl") + fork[:short] + ".jsonl"
-		if err := durable.WriteFile(path, bytes.ReplaceAll(data, []byte(id), []byte(fork))); err != nil {
-			return "", err
-		}
-	}
-	return sdk.SessionId(fork), nil
 }

@@ -125,7 +125,7 @@ func (t *turn) decide(c *toolCall) (refusal error) {
 		paths = []string{""}
 	}
 	for _, path := range paths {
-		refusal = cmp.Or(refusal, t.req.Profile.Decide(t.req.Dir, permission.Call{Kind: kind, Path: path}))
+		refusal = cmp.Or(refusal, t.req.Decide(kind, path))
 	}
 	return refusal
 }

@@ -78,7 +78,7 @@ func (t *turn) prompt(ctx context.Context, text string, steered func(string)) er
 		return err
 	case response.StopReason != sdk.StopReasonEndTurn:
 		return provider.Fault{Text: fmt.Sprintf("it stopped short, with the reason %q", response.StopReason)}.Err(t.name, t.login)
-	case t.metered && !t.whole:
+	case t.meter != nil && !t.whole:
 		return provider.Fault{Text: "the model's response was cut off", Class: provider.Transient}.Err(t.name, t.login)
 	}
 	return nil
@@ -87,10 +87,10 @@ func (t *turn) prompt(ctx context.Context, text string, steered func(string)) er
 // count sets the spend to what it was before a prompt, plus that prompt's.
 func (t *turn) count(before provider.Spend, usage *sdk.Usage) {
 	input, output := int(usage.InputTokens), int(usage.OutputTokens)
-	if t.metered && usage.ThoughtTokens != nil {
+	if t.meter != nil && usage.ThoughtTokens != nil {
 		output += int(*usage.ThoughtTokens)
 	}
-	if t.metered || input < t.session.Input || output < t.session.Output { // the count began afresh
+	if t.meter != nil || input < t.session.Input || output < t.session.Output { // the count began afresh
 		t.session.Input, t.session.Output = 0, 0
 	}
 	t.spend.InputTokens = before.InputTokens + input - t.session.Input
@@ -129,7 +129,7 @@ func (t *turn) update(n sdk.SessionNotification) {
 		t.whole = false
 	case u.AgentThoughtChunk != nil && u.AgentThoughtChunk.Meta["retry"] != nil: // Gemini starts the message again
 		t.saying.Reset()
-	case u.UsageUpdate != nil && t.metered:
+	case u.UsageUpdate != nil && t.meter != nil:
 		// One request's tokens, in and out. The prompt's result, if it comes, tells them apart.
 		t.whole = true
 		t.spend.InputTokens += int(u.UsageUpdate.Used)

@@ -8,12 +8,9 @@ import (
 	"github.com/fleet/fleet/internal/permission"
 )
 
-func (t *turn) decide(kind permission.Kind, path string) error {
-	return t.req.Profile.Decide(t.req.Dir, permission.Call{Kind: kind, Path: path})
-}
-
 // verdict logs a decision and spells it. The protocol has no place for a reason, so that goes as a note.
 func (t *turn) verdict(e event, tool, input string, refusal error) string {
+	delete(t.items, e.ItemID)
 	t.report.Decided(tool, input, refusal)
 	if refusal == nil {
 		return "accept"
@@ -23,7 +20,7 @@ func (t *turn) verdict(e event, tool, input string, refusal error) string {
 }
 
 func (t *turn) approveCommand(e event) object {
-	return object{"decision": t.verdict(e, "exec_command", e.Command, t.decide(permission.Shell, ""))}
+	return object{"decision": t.verdict(e, "exec_command", e.Command, t.req.Decide(permission.Shell, ""))}
 }
 
 // approveEdit allows a patch only if it may touch every file, a move's target included.
@@ -40,7 +37,7 @@ func (t *turn) approveEdit(e event) object {
 		refusal = errors.New("the patch names no file")
 	}
 	for _, path := range paths {
-		refusal = cmp.Or(refusal, t.decide(permission.Write, path))
+		refusal = cmp.Or(refusal, t.req.Decide(permission.Write, path))
 	}
 	return object{"decision": t.verdict(e, "apply_patch", strings.Join(paths, " "), refusal)}
 }
@@ -51,5 +48,5 @@ func (t *turn) approveMCP(e event) object {
 	if e.Meta.Kind == "mcp_tool_call" && t.servers[e.ServerName] != "" {
 		kind = permission.MCP
 	}
-	return object{"action": t.verdict(e, e.ServerName+"/"+e.Meta.Tool, string(e.Meta.Input), t.decide(kind, "")), "content": object{}}
+	return object{"action": t.verdict(e, e.ServerName+"/"+e.Meta.Tool, string(e.Meta.Input), t.req.Decide(kind, "")), "content": object{}}
 }

@@ -48,7 +48,7 @@ func (t *turn) read(e event) object {
 	if json.Unmarshal(e.Arguments, &q) == nil && (e.Tool == "read_file" || e.Tool == "list_files" || e.Tool == "search_files") {
 		kind = permission.Read
 	}
-	err := t.decide(kind, q.Path)
+	err := t.req.Decide(kind, q.Path)
 	t.report.Decided(e.Tool, string(e.Arguments), err)
 	if err == nil {
 		err = q.run(t.ctx, e.Tool, t.req.Dir)

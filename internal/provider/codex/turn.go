@@ -19,7 +19,7 @@ type turn struct {
 	thread     string
 	servers    map[string]string // the request's names, by the CLI's
 	threads    map[string]*meter // subagents' too
-	items      map[string]item   // the tool calls under way
+	items      map[string]item   // the commands and edits that have yet to be asked about
 	unanswered int               // messages that the CLI has yet to take
 	refused    error             // why it would not take one
 	current    string            // the CLI's turn that took the latest
@@ -48,8 +48,8 @@ type event struct {
 
 // An item is a message or a tool call.
 type item struct {
-	Type, ID, Text, Tool, Prompt, Kind, AgentPath, AggregatedOutput string
-	Changes                                                         []struct {
+	Type, ID, Text, Command, Tool, Prompt, Kind, AgentPath, AggregatedOutput string
+	Changes                                                                  []struct {
 		Path string
 		Kind struct {
 			MovePath string `json:"move_path"`
@@ -131,13 +131,18 @@ func (t *turn) started(it item) {
 	switch it.Type {
 	case "collabAgentToolCall", "subAgentActivity": // never asked; offered only to a profile that may
 		t.report.Logf("> subagent %s %s", it.Tool+it.Kind, provider.Clip(it.Prompt+it.AgentPath))
-	case "commandExecution", "fileChange", "mcpToolCall", "dynamicToolCall":
+	case "commandExecution", "fileChange":
 		t.items[it.ID] = it
+		fallthrough
+	case "mcpToolCall", "dynamicToolCall":
 		t.report.Running(it.ID, true)
 	}
 }
 
 func (t *turn) completed(e event) {
+	if _, unasked := t.items[e.Item.ID]; unasked { // allowed by one of the user's own rules
+		t.report.Logf("> %s %s: not asked", e.Item.Type, provider.Clip(e.Item.Command))
+	}
 	delete(t.items, e.Item.ID)
 	t.report.Running(e.Item.ID, false)
 	switch it := e.Item; it.Type {

@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/fleet/fleet/internal/provider"
@@ -53,6 +54,8 @@ type Conn struct {
 	process  *provider.Process
 	handle   Handler
 	incoming chan message[json.RawMessage]
+	closed   chan struct{}
+	reader   sync.WaitGroup
 	written  chan struct{} // closed when all that was sent has been written
 	requests int
 	pending  map[string]func(json.RawMessage, *Error) // by request id
@@ -63,11 +66,12 @@ func Connect(name string, process *provider.Process, report *provider.Reporter, 
 	c := &Conn{
 		name: name, process: process, handle: handle,
 		incoming: make(chan message[json.RawMessage]),
+		closed:   make(chan struct{}),
 		written:  make(chan struct{}),
 		pending:  map[string]func(json.RawMessage, *Error){},
 	}
 	close(c.written)
-	go c.read(report)
+	c.reader.Go(func() { c.read(report) })
 	return c
 }
 
@@ -79,7 +83,10 @@ func (c *Conn) read(report *provider.Reporter) {
 		var m message[json.RawMessage]
 		if json.Unmarshal(line, &m) == nil {
 			report.Alive()
-			c.incoming <- m
+			select {
+			case c.incoming <- m:
+			case <-c.closed:
+			}
 		} else if len(line) > 1 {
 			report.Logf("%s", provider.Clip(string(line)))
 		}
@@ -190,7 +197,7 @@ func (c *Conn) Linger(done func() bool) {
 func (c *Conn) Close() {
 	c.inTurn(func() { c.process.Stdin.Close() })
 	defer time.AfterFunc(grace, func() { _ = c.process.Stop() }).Stop()
-	for range c.incoming { // the turn is over
-	}
+	close(c.closed)
+	c.reader.Wait()
 	_ = c.process.Stop()
 }
