@@ -44,10 +44,10 @@ func (x *Executor) agent(ctx context.Context, t *engine.Task, log io.Writer, wan
 		// What an agent left running could change the tree after it was compared.
 		defer proc.Sweep(req.Tag)
 		talk := &conversation{task: t, want: want}
-		outcome := talk.hold(ctx, choices[0], req)
+		outcome := talk.hold(ctx, x.withServers(choices[0], t), req)
 		if len(choices) > 1 && ctx.Err() == nil && needsFallback(t, outcome) {
 			t.Warn(fmt.Sprintf("falls back from %s to %s: %s", choices[0], choices[1], outcome.Message))
-			if second := talk.hold(ctx, choices[1], req); !needsFallback(t, second) || !soonerBack(outcome, second) {
+			if second := talk.hold(ctx, x.withServers(choices[1], t), req); !needsFallback(t, second) || !soonerBack(outcome, second) {
 				outcome = second
 			}
 		}

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/gates"
 	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/mcp"
 	"github.com/fleet/fleet/internal/provider"
 	"github.com/fleet/fleet/internal/redact"
 	"github.com/fleet/fleet/internal/workspace"
@@ -33,12 +35,14 @@ type Params struct {
 	Provider func(name string) (provider.Provider, string, error)
 	Budget   plan.Budget
 	Config   *config.Config
+	Servers  *mcp.Roster // nil for none
 }
 
 // An Executor is the engine.Executor of a local run.
 type Executor struct {
 	Params
 	confinement *confinement
+	warned      sync.Map
 }
 
 // New returns an Executor.

@@ -32,6 +32,9 @@ type Watcher interface {
 // ends. Nothing of the run is left running afterwards.
 func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
 	p, err := r.stageParams(c)
+	if err == nil {
+		err = r.addServers(&p, w)
+	}
 	if err != nil {
 		return err
 	}
