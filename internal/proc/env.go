@@ -49,6 +49,11 @@ func environment(s Spec) ([]string, error) {
 	return env, nil
 }
 
+// Mark returns the variable that tags a child which this package does not start.
+func Mark(tag string) string {
+	return markVariable + "=" + strings.Trim(os.Getenv(markVariable)+"\n"+tag, "\n")
+}
+
 // marked reports whether a value of markVariable holds tag or a tag under it.
 func marked(marks, tag string) bool {
 	return tag != "" && (strings.Contains("\n"+marks+"\n", "\n"+tag+"\n") || strings.Contains("\n"+marks, "\n"+tag+"/"))

@@ -1,0 +1,5 @@
+package worktree
+
+import "os/exec"
+
+func detach(*exec.Cmd) {}
