@@ -29,7 +29,7 @@ func New(argv []string) provider.Provider { return cli(argv) }
 type cli []string
 
 func (c cli) Turn(ctx context.Context, req provider.Request) (provider.Reply, error) {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), req.CheckEffort("claude")); err != nil {
 		return provider.Reply{}, err
 	}
 	reply, err := c.run(ctx, req, toolSchema(req.Schema))

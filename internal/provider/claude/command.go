@@ -44,10 +44,6 @@ func (c cli) command(req provider.Request, resumeID string, schema []byte) (proc
 		argv = append(argv, fmt.Sprint("--max-budget-usd=", req.MaxCostUSD))
 	}
 	if req.Effort != "" {
-		// The CLI would only warn, and use its default.
-		if efforts := []string{"low", "medium", "high", "xhigh", "max"}; !slices.Contains(efforts, req.Effort) {
-			return proc.Spec{}, fmt.Errorf("claude has no effort %q: use one of %s", req.Effort, strings.Join(efforts, ", "))
-		}
 		argv = append(argv, "--effort="+req.Effort)
 	}
 	if schema != nil {

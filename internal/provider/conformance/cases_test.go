@@ -219,7 +219,7 @@ func usageLimit(r *rig) {
 	reset := time.Now().UTC().Add(3 * time.Hour).Truncate(time.Minute)
 	r.script(always(modeltest.Reply{Status: 429, RetryAfter: int(time.Until(reset).Seconds()), Text: "Limit reached, resets " + reset.Format("3:04pm") + " (UTC)"}))
 	if failure := r.fails(provider.Quota); failure.RetryAt.Sub(reset).Abs() > 2*time.Minute {
-		r.Errorf("%v: retry at %v, want %v", failure, failure.RetryAt, reset)
+		r.Errorf("%v: retry at %v, want %v", failure.Message, failure.RetryAt, reset)
 	}
 }
 

@@ -106,14 +106,14 @@ func (r *rig) turn() provider.Reply {
 	return reply
 }
 
-func (r *rig) fails(class provider.Class) *provider.Error {
+func (r *rig) fails(class provider.Class) provider.Error {
 	r.Helper()
 	_, err := r.try(nil)
 	failure, ok := errors.AsType[*provider.Error](err)
 	if !ok || failure.Class != class {
 		r.Fatalf("got %#v, want class %d", err, class)
 	}
-	return failure
+	return *failure
 }
 
 func (r *rig) path(name string) string { return filepath.Join(r.Dir, name) }

@@ -27,7 +27,7 @@ func New(p Params) provider.Provider { return cli(p) }
 type cli Params
 
 func (c cli) Turn(ctx context.Context, req provider.Request) (provider.Reply, error) {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), req.CheckEffort("copilot")); err != nil {
 		return provider.Reply{}, err
 	}
 	if c.URL == "" && len(c.Command) == 0 {

@@ -59,6 +59,18 @@ func TestEveryFileOfAPatchIsDecided(t *testing.T) {
 	}
 }
 
+func TestEffort(t *testing.T) {
+	req := request(t, "reviewer")
+	req.Model, req.Effort = "claude-opus-4.7", "hihg"
+	if _, err := New(Params{Command: []string{"false"}}).Turn(t.Context(), req); err == nil || !strings.Contains(err.Error(), `no effort "hihg"`) {
+		t.Errorf("got %v", err)
+	}
+	req.Effort = "low"
+	if _, sent := converse(t, req, modeltest.Say("done")); !strings.Contains(sent, `"effort":"low"`) {
+		t.Error("the effort was not sent")
+	}
+}
+
 func TestSubagentIsDecidedToo(t *testing.T) {
 	req := request(t, "coder")
 	reply, _ := converse(t, req,

@@ -42,9 +42,10 @@ func (t *turn) note(event sdk.SessionEvent) {
 		t.Running(e.ToolCallID, false)
 		t.Returned(value(e.Result).Content + value(e.Error).Message)
 	case *rpc.SessionMCPServerStatusChangedData:
-		if e.Status == rpc.MCPServerStatusFailed {
+		switch e.Status {
+		case rpc.MCPServerStatusFailed:
 			t.ServerFailed(e.ServerName, value(e.Error))
-		} else if e.Status == rpc.MCPServerStatusNeedsAuth {
+		case rpc.MCPServerStatusNeedsAuth:
 			t.ServerFailed(e.ServerName, "it needs a login")
 		}
 	case *rpc.ModelCallFailureData:
