@@ -28,6 +28,7 @@ func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), interrupts...)
 	defer stop()
 	a := &app{ctx: ctx, began: time.Now(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	os.Stdout = os.Stderr // what a library prints must not get into the result
 	err := a.dispatch(args)
 	if a.host != nil {
 		if closing := a.host.Close(); err == nil {

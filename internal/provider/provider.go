@@ -24,8 +24,6 @@ type Provider interface {
 type Traits struct {
 	// Tokens and Cost say whether it reports them, and so whether a budget of them can be enforced.
 	Tokens, Cost bool
-	// Streams says that a working agent shows signs of life, so that silence means a stall.
-	Streams bool
 	// MCP says that it can use Request.Servers.
 	MCP bool
 	// Writable lists the files and folders outside the workspace where it keeps its own state.

@@ -27,7 +27,7 @@ func New(argv []string) provider.Provider { return program(argv) }
 type program []string
 
 // Traits leave out Tokens, since the protocol's usage is optional and agents count it differently.
-func (program) Traits([]string) provider.Traits { return provider.Traits{Streams: true, MCP: true} }
+func (program) Traits([]string) provider.Traits { return provider.Traits{MCP: true} }
 
 func (p program) Turn(ctx context.Context, req provider.Request) (provider.Reply, error) {
 	if len(p) == 0 {
