@@ -38,7 +38,7 @@ func (s *Stub) Fails() bool {
 	return s.OK != nil && !*s.OK || s.Reason != "" || s.ExitCode != nil && *s.ExitCode != 0 || s.Final
 }
 
-var failureReasons = []string{"exit", "gate", "timeout", "stalled", "invalid-output", "rejected", "exhausted", "no-progress", "error"}
+var failureReasons = []string{"exit", "gate", "timeout", "stalled", "invalid-output", "rejected", "exhausted", "no-progress", "conflict", "error"}
 
 // stubForms are the ways to write stubs. A stub holds stubs, so its keys and these refer to one another.
 type stubForms struct {

@@ -20,6 +20,8 @@ type Workflow struct {
 	Outputs        []Entry
 	PhaseTimeoutMs *Value
 	Budget         *Budget
+	Isolation      Text
+	Base           *Value
 	Stages         []*Stage
 	Handoffs       []*Handoff
 	Body           Text
@@ -47,8 +49,8 @@ var workflowKeys = sync.OnceValue(func() table[Workflow] {
 		field("outputs", entries(), func(w *W) *[]Entry { return &w.Outputs }, "Templates that are evaluated and printed when the run ends."),
 		field("phaseTimeoutMs", template("integer"), func(w *W) **Value { return &w.PhaseTimeoutMs }, "The default timeout of each agent, command and gate, in milliseconds."),
 		field("handoff", listOf(handoff()), func(w *W) *[]*Handoff { return &w.Handoffs }, "Workflows to start and webhooks to call when the run ends."),
-		{"isolation", "Where the work is done: none, for the caller's checkout.", readIsolation, oneOf("none").schema},
-		unsupported[W]("base"),
+		field("isolation", placedWord("none", "worktree"), func(w *W) *Text { return &w.Isolation }, "Where the work is done: none, for the caller's checkout, or worktree, for a branch of its own."),
+		field("base", textTemplate(), func(w *W) **Value { return &w.Base }, "The commit that the worktree starts from. By default, the caller's tree as it is."),
 		field("budget", budget(), func(w *W) **Budget { return &w.Budget }, "What a run may spend before it waits."),
 	}
 })
@@ -62,6 +64,9 @@ func (r *reader) workflow(prompts promptFinder) Definition {
 	if workflowKeys().fill(r, "a workflow", head, w) {
 		r.need(head, "a workflow", "stages")
 	}
+	if w.Base != nil && !w.Isolated() {
+		r.Errorf(w.Base.Pos, `"base" needs "isolation: worktree"`)
+	}
 	w.Name = r.file.Name
 	if w.Commands != nil && w.Commands[0] == "" {
 		aliases := slices.DeleteFunc(w.Commands[1:], func(alias string) bool { return alias == w.Name })
@@ -72,11 +77,8 @@ func (r *reader) workflow(prompts promptFinder) Definition {
 	return w
 }
 
-func readIsolation(r *reader, e Entry, _ *Workflow) {
-	if oneOf("none", "worktree").read(r, e) == "worktree" {
-		r.Errorf(e.Value.Pos, `"isolation: worktree" is not supported by this version`)
-	}
-}
+// Isolated reports whether the workflow works in a worktree of its own.
+func (w *Workflow) Isolated() bool { return w.Isolation.Value == "worktree" }
 
 // command reads a command's name, which is "" for the default, and its aliases.
 func command() form[[]string] {

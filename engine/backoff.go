@@ -67,13 +67,13 @@ func (d *driver) schedule(t *Task, o Outcome) {
 		d.releases[t.At] = o.RetryAt
 	}
 	if o.Hold == machine.RateLimit {
-		d.pool.slow(t.lane, o.RetryAt)
+		d.pool.slow(t.seat.lane, o.RetryAt)
 	}
 	episode := machine.Address{Path: t.At.Path, Stage: t.At.Stage, Item: t.At.Item}
 	switch {
 	case o.OK() && o.Hold == "":
 		delete(d.stuck, episode)
-		d.pool.quicken(t.lane)
+		d.pool.quicken(t.seat.lane)
 	case o.Reason == machine.ReasonStalled && !d.stuck[episode] && !d.Watchdog.NoEscalation:
 		d.stuck[episode] = true
 		d.notice(Stuck, t.At, "is stuck, and may need a person")

@@ -27,7 +27,9 @@ type driver struct {
 	commands    []machine.Command
 	uncommitted []machine.Event
 	pool        pool
+	lines       map[string]*line // by the Dir of their Space
 	done        chan completion
+	arrivals    chan *Task // those that await their turn
 	watched     map[*Task]*watch
 	clock       clock
 	stuck       map[machine.Address]bool      // the episodes that have been escalated
@@ -45,13 +47,14 @@ func Drive(ctx context.Context, p Params) (machine.Status, error) {
 	p.Watchdog = cmp.Or(p.Watchdog, &DefaultWatchdog)
 	d := &driver{
 		Params: p, pool: newPool(p.MaxWorkers), done: make(chan completion), watched: map[*Task]*watch{},
+		lines: map[string]*line{}, arrivals: make(chan *Task),
 		clock: clock{elapsed: time.Duration(p.Machine.Elapsed) * time.Millisecond, read: time.Now()},
 		stuck: map[machine.Address]bool{}, releases: map[machine.Address]time.Time{}, expiries: map[machine.Address]time.Time{},
 	}
 	d.ctx, d.stop = context.WithCancelCause(ctx)
 	defer d.stop(nil)
-	d.evaluator = evaluator{m: p.Machine, values: value.Decoder{Blobs: p.Journal}, fact: func(name string) (string, error) {
-		return p.Executor.Fact(context.WithoutCancel(ctx), name)
+	d.evaluator = evaluator{m: p.Machine, values: value.Decoder{Blobs: p.Journal}, fact: func(s Space, name string) (string, error) {
+		return p.Executor.Fact(context.WithoutCancel(ctx), s, name)
 	}}
 
 	if p.Machine.Root() == nil {
@@ -110,6 +113,8 @@ func (d *driver) await(tick <-chan time.Time) {
 		d.poll()
 	case c := <-d.done:
 		d.complete(c)
+	case t := <-d.arrivals:
+		d.arrive(t)
 	}
 	for len(d.watched) > 0 {
 		select {

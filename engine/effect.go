@@ -17,17 +17,18 @@ type completion struct {
 
 // admit journals the start of every task that may begin now.
 func (d *driver) admit() (admitted []*Task) {
-	for d.ctx.Err() == nil {
-		t := d.pool.take()
-		if t == nil {
-			break
+	for d.callTurns(); d.ctx.Err() == nil; {
+		switch t := d.pool.take(); {
+		case t == nil:
+			return admitted
+		case t.turn != nil && t.turn.arrived:
+			d.giveTurn(t)
+		case d.afford(t):
+			d.apply(machine.Event{Kind: machine.Started, Address: t.At, Inputs: t.stored})
+			admitted = append(admitted, t)
+		default:
+			d.dismiss(t, false)
 		}
-		if !d.afford(t) {
-			d.pool.release(t)
-			continue
-		}
-		d.apply(machine.Event{Kind: machine.Started, Address: t.At, Inputs: t.stored})
-		admitted = append(admitted, t)
 	}
 	return admitted
 }
@@ -60,7 +61,7 @@ func (d *driver) complete(c completion) {
 		d.apply(c.event)
 		d.schedule(c.task, c.outcome)
 	}
-	d.pool.release(c.task)
+	d.dismiss(c.task, c.outcome.OK())
 }
 
 // execute does a task, and says what its ending means. It runs on a goroutine of its own.

@@ -27,6 +27,9 @@ type Params struct {
 	MaxWorkers int       // 0 for DefaultMaxWorkers
 	Watchdog   *Watchdog // nil for DefaultWatchdog
 	Budget     plan.Budget
+	// CanPart, if set, says whether the Executor can keep agents Apart. It is
+	// asked each time that one should be.
+	CanPart func() bool
 
 	// Observe, if set, sees each event just before the machine does.
 	Observe func(machine.Event)
@@ -71,10 +74,10 @@ type Executor interface {
 	Execute(ctx context.Context, t *Task) Outcome
 	// Recover clears up after a step whose process died, before anything else runs.
 	Recover(ctx context.Context, t *Task) Outcome
-	// Snapshot identifies the tree as it is now.
-	Snapshot(ctx context.Context) (string, error)
-	// Fact returns run.id, workspace, scratch, branch, base or diff.
-	Fact(ctx context.Context, name string) (string, error)
+	// Snapshot identifies the tree of a Space as it is now.
+	Snapshot(ctx context.Context, s Space) (string, error)
+	// Fact returns run.id, workspace, scratch, branch, base or diff, as seen from a Space.
+	Fact(ctx context.Context, s Space, name string) (string, error)
 }
 
 // A Task is a step, ready to be done.
@@ -83,6 +86,10 @@ type Task struct {
 	Stage  *plan.Stage
 	Step   *plan.Step
 	Inputs plan.Inputs
+	Space  Space
+	// Apart says that an agent is to work in a worktree of its own, and to merge
+	// that into Space after AwaitTurn.
+	Apart bool
 
 	// Session is the conversation that an agent goes on from. Feedback, if
 	// HasFeedback, is what the gates said of its last attempt in it.
@@ -100,9 +107,9 @@ type Task struct {
 
 	Pulse
 
-	stored     value.Value // Inputs, as they are journalled
-	queued     int         // its place in line
-	room, lane string
+	stored value.Value // Inputs, as they are journalled
+	seat   seat
+	turn   *turn // if it is Apart
 }
 
 // An Outcome is what became of a Task.

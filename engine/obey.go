@@ -21,7 +21,10 @@ func (d *driver) obey(c machine.Command) {
 		return
 	case machine.Measure:
 		e.Kind = machine.Measured
-		e.Tree, err = d.Executor.Snapshot(context.WithoutCancel(d.ctx))
+		var space Space
+		if space, err = d.space(place); err == nil {
+			e.Tree, err = d.Executor.Snapshot(context.WithoutCancel(d.ctx), space)
+		}
 	case machine.Enter:
 		e.Kind = machine.Entered
 		err = d.enter(place, &e)
@@ -112,9 +115,12 @@ func (d *driver) start(place machine.Place) {
 		d.apply(machine.Event{Kind: machine.Held, Address: t.At, Inputs: t.stored, Hold: machine.Question, Result: &machine.Result{}})
 		d.watchQuestion(t)
 	default:
-		t.room = roomOf(t, len(d.Machine.Plan.Protect) > 0)
+		t.seat.queueKey = queueKey{space: t.Space.Dir, room: roomOf(t, len(d.Machine.Plan.Protect) > 0)}
 		if d.Lane != nil {
-			t.lane = d.Lane(t)
+			t.seat.lane = d.Lane(t)
+		}
+		if t.Apart = d.rivalled(place) && d.CanPart != nil && d.CanPart(); t.Apart {
+			d.join(t, place)
 		}
 		d.pool.add(t)
 	}

@@ -10,19 +10,30 @@ import (
 // A pool decides which queued tasks may begin. Agents and commands each take
 // a worker, and calls take none, so nested runs cannot starve one another.
 //
-// Tasks that must not overlap name different rooms, and one room is open at a
-// time. The room "" is always open.
+// Tasks that must not overlap name different rooms, and in each Space one room
+// is open at a time. The room "" is always open.
 type pool struct {
-	free      int
-	queues    map[queueKey][]*Task
-	lanes     map[string]*lane
-	idle      []*Task // those that take no worker
-	queued    int
-	open      string
-	occupants int
+	free   int
+	queues map[queueKey][]*Task
+	lanes  map[string]*lane
+	idle   []*Task // those that take no worker
+	queued int
+	open   map[string]openRoom // by space
 }
 
-type queueKey struct{ room, lane string }
+type queueKey struct{ space, room, lane string }
+
+// A seat is what a task needs of the pool.
+type seat struct {
+	queueKey
+	queued int // its place in line
+	taken  bool
+}
+
+type openRoom struct {
+	name      string
+	occupants int
+}
 
 // A lane is the tasks that call one service. After a rate limit none begins
 // until it lifts, and then half as many run at once, and one more for each success.
@@ -33,7 +44,7 @@ type lane struct {
 }
 
 func newPool(workers int) pool {
-	return pool{free: workers, queues: map[queueKey][]*Task{}, lanes: map[string]*lane{}}
+	return pool{free: workers, queues: map[queueKey][]*Task{}, lanes: map[string]*lane{}, open: map[string]openRoom{}}
 }
 
 func (l *lane) open() bool {
@@ -76,12 +87,12 @@ func (p *pool) add(t *Task) {
 		p.idle = append(p.idle, t)
 		return
 	}
-	if p.lanes[t.lane] == nil {
-		p.lanes[t.lane] = &lane{}
+	key := t.seat.queueKey
+	if p.lanes[key.lane] == nil {
+		p.lanes[key.lane] = &lane{}
 	}
 	p.queued++
-	t.queued = p.queued
-	key := queueKey{t.room, t.lane}
+	t.seat.queued = p.queued
 	p.queues[key] = append(p.queues[key], t)
 }
 
@@ -95,32 +106,36 @@ func (p *pool) take() (next *Task) {
 		return nil
 	}
 	for key, queue := range p.queues {
-		fits := key.room == "" || key.room == p.open || p.occupants == 0
-		if fits && p.lanes[key.lane].open() && (next == nil || queue[0].queued < next.queued) {
+		open := p.open[key.space]
+		fits := key.room == "" || key.room == open.name || open.occupants == 0
+		if fits && p.lanes[key.lane].open() && (next == nil || queue[0].seat.queued < next.seat.queued) {
 			next = queue[0]
 		}
 	}
 	if next == nil {
 		return nil
 	}
-	key := queueKey{next.room, next.lane}
+	key := next.seat.queueKey
 	if p.queues[key] = p.queues[key][1:]; len(p.queues[key]) == 0 {
 		delete(p.queues, key)
 	}
-	p.lanes[next.lane].running++
-	if p.free--; next.room != "" {
-		p.open = next.room
-		p.occupants++
-	}
+	next.seat.taken = true
+	p.occupy(key, 1)
 	return next
 }
 
+// release frees a task's seat, if it has one.
 func (p *pool) release(t *Task) {
-	if t.Step.IsProcess() {
-		p.free++
-		p.lanes[t.lane].running--
+	if t.seat.taken {
+		t.seat.taken = false
+		p.occupy(t.seat.queueKey, -1)
 	}
-	if t.room != "" {
-		p.occupants--
+}
+
+func (p *pool) occupy(key queueKey, n int) {
+	p.free -= n
+	p.lanes[key.lane].running += n
+	if key.room != "" {
+		p.open[key.space] = openRoom{key.room, p.open[key.space].occupants + n}
 	}
 }

@@ -201,6 +201,6 @@ func (r *rig) act(ctx context.Context, t *engine.Task, word string, outcome *eng
 	}
 }
 
-func (*rig) Recover(context.Context, *engine.Task) engine.Outcome { return engine.Outcome{} }
-func (*rig) Snapshot(context.Context) (string, error)             { return "tree", nil }
-func (*rig) Fact(context.Context, string) (string, error)         { return "", nil }
+func (*rig) Recover(context.Context, *engine.Task) engine.Outcome       { return engine.Outcome{} }
+func (*rig) Snapshot(context.Context, engine.Space) (string, error)     { return "tree", nil }
+func (*rig) Fact(context.Context, engine.Space, string) (string, error) { return "", nil }

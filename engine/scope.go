@@ -13,7 +13,7 @@ import (
 type evaluator struct {
 	m      *machine.Machine
 	values value.Decoder
-	fact   func(name string) (string, error)
+	fact   func(s Space, name string) (string, error)
 }
 
 type object = map[string]any
@@ -48,7 +48,7 @@ func (e *evaluator) provide(names object, path []string, place machine.Place, ga
 		names[name] = call[plan.InWith]
 		return err
 	case name == "run":
-		return fill(child(names, name), path[1:], runFields, e.runField)
+		return fill(child(names, name), path[1:], runFields, func(field string) (any, error) { return e.runField(place, field) })
 	case name == "stages":
 		return e.fillRecord(child(child(names, name), path[1]), path[2:], recordOf(&f.Stages[f.Workflow.Stage(path[1]).Index]))
 	case name == "from":
@@ -106,9 +106,9 @@ func fill(fields object, path, all []string, get func(name string) (any, error))
 	return nil
 }
 
-func (e *evaluator) runField(name string) (any, error) {
+func (e *evaluator) runField(place machine.Place, name string) (any, error) {
 	if name != "usage" {
-		return e.fact(name)
+		return e.runFact(place, name)
 	}
 	u := e.m.Usage
 	return value.Normalize(object{

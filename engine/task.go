@@ -47,9 +47,13 @@ func (d *driver) task(place machine.Place) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
+	space, err := d.space(place)
+	if err != nil && place.Planned().Kind != plan.Webhook {
+		return nil, err
+	}
 	feedback, err := d.values.Decode(place.Unit.Feedback)
 	t := &Task{
-		At: place.At, Stage: place.Plan, Step: place.Planned(), Inputs: plan.InputsOf(data), stored: place.Step.Inputs,
+		At: place.At, Stage: place.Plan, Step: place.Planned(), Inputs: plan.InputsOf(data), Space: space, stored: place.Step.Inputs,
 		Session: place.Step.Session, Feedback: value.Text(feedback), HasFeedback: len(place.Unit.Feedback) > 0, Reverted: place.Unit.Told,
 		Once: place.Plan.Def.Once || place.Frame.Once, Holds: maps.Clone(place.Step.Holds),
 	}
@@ -90,7 +94,7 @@ func (e *evaluator) inputs(place machine.Place) (data any, varies bool, err erro
 	}
 	own := len(inputs)
 	setDeadlines(inputs, step)
-	if place.At.Path != "" {
+	if place.At.Path != "" && step.Kind != plan.CommitWorktree { // work that ran out of time is committed too
 		caller, err := e.values.Decode(place.Frame.Inputs)
 		if err != nil {
 			return nil, false, err

@@ -77,6 +77,8 @@ type watch struct {
 	end          context.CancelCauseFunc
 	began, heard time.Duration
 	warned       bool
+	waiting      bool          // for its turn
+	paused       time.Duration // when it began to
 }
 
 // A stoppage is the cause of a task's context ending when the driver ends it.
@@ -109,6 +111,7 @@ func (d *driver) patrol() {
 		switch timeout, idle := d.limits(t); {
 		case t.late():
 			w.end(pastDeadline)
+		case w.waiting:
 		case timeout > 0 && now-w.began >= timeout:
 			w.end(stopFor(machine.ReasonTimeout, "it ran for its whole timeout of %v", timeout))
 		case idle > 0 && silence >= idle:

@@ -38,20 +38,33 @@ type Params struct {
 	Servers  *mcp.Roster // nil for none
 }
 
-// An Executor is the engine.Executor of a local run.
+// An Executor is the engine.Executor of a local run. Each of the run's Spaces
+// has one of its own, whose Dir, Workspace, Branch, Base and Tree are that Space's.
 type Executor struct {
 	Params
+	*shared
 	confinement *confinement
-	warned      sync.Map
+	checkout    *workspace.Workspace // for snapshots of the whole working tree that holds Dir
+	merging     sync.Mutex
+}
+
+// shared is what the Executors of a run have in common.
+type shared struct {
+	root   *Executor
+	spaces sync.Map // by branch
+	warned sync.Map
 }
 
 // New returns an Executor.
 func New(p Params) *Executor {
-	return &Executor{Params: p, confinement: newConfinement(p)}
+	run := new(shared)
+	run.root = run.executor(p, p.StateDir, p.Run)
+	return run.root
 }
 
 // Execute implements engine.Executor.
 func (x *Executor) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
+	x = x.space(t)
 	log := x.openLog(t)
 	defer log.Close()
 	switch t.Step.Kind {
@@ -63,6 +76,10 @@ func (x *Executor) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
 		return x.agent(ctx, t, log, t.Stage.Schema)
 	case plan.JudgeGate:
 		return gates.OfJudge(x.agent(ctx, t, log, gates.VerdictSchema()))
+	case plan.OpenWorktree:
+		return x.openWorktree(ctx, t, log)
+	case plan.CommitWorktree:
+		return x.commitWorktree(ctx, t)
 	case plan.Wait:
 		return wait(ctx, t.Inputs.Until)
 	case plan.Webhook:
@@ -77,17 +94,17 @@ func (x *Executor) Recover(ctx context.Context, t *engine.Task) engine.Outcome {
 	if t.Step.Role != nil {
 		outcome.Usage = machine.Usage{AgentCalls: 1, CostUnknown: true}
 	}
-	return x.confinement.recover(ctx, t, outcome)
+	return x.space(t).confinement.recover(ctx, t, outcome)
 }
 
 // Snapshot implements engine.Executor.
-func (x *Executor) Snapshot(ctx context.Context) (string, error) {
-	return x.Workspace.Snapshot(ctx, "pass")
+func (x *Executor) Snapshot(ctx context.Context, s engine.Space) (string, error) {
+	return x.in(s).Workspace.Snapshot(ctx, "pass")
 }
 
 // Fact implements engine.Executor.
-func (x *Executor) Fact(ctx context.Context, name string) (string, error) {
-	switch name {
+func (x *Executor) Fact(ctx context.Context, s engine.Space, name string) (string, error) {
+	switch x = x.in(s); name {
 	case "id":
 		return x.Run, nil
 	case "workspace":

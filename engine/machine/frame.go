@@ -11,17 +11,32 @@ func (m *Machine) open(f *Frame) {
 	m.Frames[f.Path] = f
 	f.Stages, f.Unsettled = make([]Stage, len(w.Stages)), len(w.Stages)
 	for _, s := range w.Stages {
-		n := f.node(s)
-		if n.Waiting = len(s.After); n.Waiting == 0 && s.On == "" {
-			m.ready = append(m.ready, n)
+		f.Stages[s.Index].Waiting = len(s.After)
+	}
+	if w.Open != nil {
+		m.ready = append(m.ready, f.node(w.Open))
+	} else {
+		m.begin(f)
+	}
+}
+
+// begin readies the declared stages that wait for no other.
+func (m *Machine) begin(f *Frame) {
+	for _, s := range f.Workflow.Stages[:f.Workflow.Declared] {
+		if len(s.After) == 0 {
+			m.ready = append(m.ready, f.node(s))
 		}
 	}
 }
 
-// concluding reports whether only the outputs and the handoffs are left.
-func (f *Frame) concluding() bool {
-	return !f.Concluded && f.Unsettled == len(f.Stages)-f.Workflow.Declared
+// Opened reports whether the frame has a place to work: its caller's, or a worktree that is ready.
+func (f *Frame) Opened() bool {
+	open := f.Workflow.Open
+	return open == nil || f.Stages[open.Index].Status == Succeeded
 }
+
+// concluding reports whether only the outputs and the closing stages are left.
+func (f *Frame) concluding() bool { return !f.Concluded && f.Unsettled == len(f.Workflow.Closing()) }
 
 // Status returns the outcome of a frame whose declared stages have settled.
 func (f *Frame) Status() Status { return statusOf(f.Failure) }
@@ -38,7 +53,7 @@ func (m *Machine) stageSettled(f *Frame) {
 	f.Unsettled--
 	switch {
 	case f.concluding():
-		f.blame(f.Workflow.Stages[:f.Workflow.Declared])
+		f.blame(f.Workflow.Stages[:len(f.Stages)-f.Unsettled])
 		if len(f.Workflow.Outputs) == 0 {
 			m.concluded(f, Event{})
 		} else {
@@ -71,12 +86,12 @@ func (m *Machine) concluded(f *Frame, e Event) {
 		m.close(f)
 		return
 	}
-	m.ready = append(m.ready, f.node(f.Workflow.Stages[f.Workflow.Declared]))
+	m.ready = append(m.ready, f.node(f.Workflow.Closing()[0]))
 }
 
 // close ends the run, or the step that called this frame.
 func (m *Machine) close(f *Frame) {
-	f.blame(f.Workflow.Stages[f.Workflow.Declared:])
+	f.blame(f.Workflow.Closing())
 	if f.Path == "" {
 		m.Status = f.Status()
 		return

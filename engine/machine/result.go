@@ -37,6 +37,7 @@ const (
 	ReasonRejected      Reason = "rejected"
 	ReasonExhausted     Reason = "exhausted"
 	ReasonNoProgress    Reason = "no-progress"
+	ReasonConflict      Reason = "conflict"
 	ReasonError         Reason = "error"
 )
 

@@ -8,8 +8,15 @@ import (
 
 // admit decides what becomes of a stage when all that it waits for has settled.
 func (m *Machine) admit(n node) {
-	if n.plan.On != "" {
-		m.admitHandoff(n)
+	switch {
+	case n.plan == n.frame.Workflow.Open:
+		m.enter(n)
+		return
+	case !n.frame.Opened() && n.plan.Steps[0].Kind != plan.Webhook: // even an always stage has nowhere to run
+		m.passBy(n, Blocked)
+		return
+	case n.plan.On != "":
+		m.admitClosing(n)
 		return
 	}
 	blocked := n.inherit()
@@ -29,7 +36,7 @@ func (m *Machine) admit(n node) {
 	}
 }
 
-func (m *Machine) admitHandoff(n node) {
+func (m *Machine) admitClosing(n node) {
 	if n.plan.On == "always" || (n.plan.On == "success") == n.frame.Failure.OK() {
 		m.enter(n)
 	} else {
@@ -137,6 +144,9 @@ func (m *Machine) settle(n node, blocks bool) {
 		if next.Waiting--; next.Waiting == 0 {
 			m.ready = append(m.ready, next)
 		}
+	}
+	if n.plan == n.frame.Workflow.Open {
+		m.begin(n.frame)
 	}
 	m.stageSettled(n.frame)
 }

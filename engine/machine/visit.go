@@ -102,7 +102,7 @@ func (m *Machine) stepEvent(n node, e Event) error {
 		step.Holds[e.Hold]++
 	case e.Kind == Interrupted && inFlight:
 		m.account(u, e)
-		if n.once() && planned.IsProcess() && (!planned.IsGate() || n.plan.Work == 0) {
+		if n.once() && planned.IsProcess() && !planned.IsWorktree() && (!planned.IsGate() || n.plan.Work == 0) {
 			step.Phase, step.Hold, step.Result = StepHeld, Uncertain, e.Result
 		} else {
 			m.start(step, e.Address)

@@ -133,7 +133,8 @@ func (c *compiler) workflow(def *definitions.Workflow) *Workflow {
 		w.watchLoops(order)
 	}
 	c.lint(w)
-	c.handoffs(inWorkflow)
+	c.isolate(w, onParams, func() { c.handoffs(inWorkflow) })
+	w.markRivals(order)
 	c.refuseUntrusted(w)
 	if !def.File.Trusted {
 		w.barServers()

@@ -21,11 +21,7 @@ func (c *compiler) handoffs(in scope) {
 	in.concluded = true
 	for i, h := range w.Def.Handoffs {
 		name := definitions.Text{Value: fmt.Sprintf("handoff:%d", i+1), Pos: h.Pos}
-		s := w.add(&definitions.Stage{Name: name, Workflow: h.Workflow, With: h.With, Always: true})
-		s.On, s.Work = cmp.Or(h.On, "success"), 1
-		if i > 0 {
-			connect(w.Stages[s.Index-1], s)
-		}
+		s := w.addAfterOutputs(&definitions.Stage{Name: name, Workflow: h.Workflow, With: h.With, Always: true}, cmp.Or(h.On, "success"))
 		if h.Webhook == nil {
 			s.callee = c.callee(h.Workflow, w)
 			s.Steps = []*Step{c.call(s, in)}

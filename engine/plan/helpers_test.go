@@ -56,8 +56,10 @@ func compileFirst(t testing.TB, files ...*definitions.File) *plan.Plan {
 // stillTree is an Executor for runs whose every effect has a stub.
 type stillTree struct{ engine.Executor }
 
-func (stillTree) Snapshot(context.Context) (string, error)            { return "tree", nil }
-func (stillTree) Fact(_ context.Context, name string) (string, error) { return name, nil }
+func (stillTree) Snapshot(context.Context, engine.Space) (string, error) { return "tree", nil }
+func (stillTree) Fact(_ context.Context, _ engine.Space, name string) (string, error) {
+	return name, nil
+}
 
 // driveStubbed runs a plan, and the workflows that it calls, with stub for every effect.
 func driveStubbed(ctx context.Context, p *plan.Plan, with map[string]any, stub func(*engine.Task) engine.Outcome) (machine.Status, error) {

@@ -35,6 +35,7 @@ const (
 	inWork        = "work"
 	inDiff        = "diff"
 	inURL         = "url"
+	inBase        = "base"
 )
 
 // Inputs are a step's templates once evaluated. Each kind uses a few.
@@ -52,6 +53,7 @@ type Inputs struct {
 	With    map[string]any // a workflow's params
 	Choices []string
 	URL     string
+	Base    string // of a worktree
 
 	Timeout, IdleTimeout time.Duration
 	// Until ends a wait. Deadline ends a question, or all the work of a called workflow.
@@ -66,7 +68,7 @@ func InputsOf(data any) Inputs {
 		Prompt: text(InPrompt), Model: text(inModel), Provider: text(inProvider), Effort: text(inEffort), Fallback: text(inFallback),
 		MayEdit: textsOf(m[InMayEdit]), MayAdd: textsOf(m[InMayAdd]), Work: text(inWork), Diff: text(inDiff),
 		Stdin: text(inStdin), Dir: text(inDir), Value: m[InValue], Choices: textsOf(m[inChoices]), URL: text(inURL),
-		Timeout: millisOf(m[InTimeout]), IdleTimeout: millisOf(m[inIdleTimeout]),
+		Base: text(inBase), Timeout: millisOf(m[InTimeout]), IdleTimeout: millisOf(m[inIdleTimeout]),
 		Until: timeOf(m[InUntil]), Deadline: timeOf(m[InDeadline]),
 	}
 	in.With, _ = m[InWith].(map[string]any)

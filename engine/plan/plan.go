@@ -31,11 +31,13 @@ type Plan struct {
 // A Workflow is a graph of stages.
 type Workflow struct {
 	Def *definitions.Workflow
-	// Stages holds the declared stages in their order, then one for each handoff.
+	// Stages holds the declared stages in their order, then Open, then those of Closing.
 	Stages   []*Stage
 	Declared int
-	Require  []Requirement
-	Outputs  []Field
+	// Open, if the workflow is isolated, makes its worktree before any other stage runs.
+	Open    *Stage
+	Require []Requirement
+	Outputs []Field
 	// Writes reports whether it, or a workflow that it calls, has an agent that edits files.
 	Writes bool
 
@@ -46,6 +48,7 @@ type Workflow struct {
 	effect  *definitions.Problem // the first thing in it that does more than read
 	timeout *Template            // phaseTimeoutMs
 	body    *body
+	edits   bool // some step in its tree Edits
 	barred  bool // from MCP servers
 	doubts
 }
@@ -69,8 +72,10 @@ type Stage struct {
 	After, Next []*Stage
 	// From is the first stage that it declares it waits for, or nil.
 	From *Stage
-	// On is "success", "failure" or "always" for a handoff, else "".
+	// On is "success", "failure" or "always" for a closing stage, "start" for Open, else "".
 	On string
+	// Rivalled marks a stage that edits, where another that does may run at the same time.
+	Rivalled bool
 
 	When, ForEach *Template
 	// Settings yields retries, concurrency, required, parallel and artifact.
@@ -112,6 +117,9 @@ const (
 	RunGate   StepKind = "run gate"
 	CheckGate StepKind = "check gate"
 	JudgeGate StepKind = "judge gate"
+
+	OpenWorktree   StepKind = "open worktree"
+	CommitWorktree StepKind = "commit worktree"
 )
 
 // A Step is the smallest unit of work that is journalled and resumed.
@@ -140,9 +148,12 @@ func (s *Step) IsGate() bool {
 // IsPure reports whether evaluating the step's inputs is all that it does.
 func (s *Step) IsPure() bool { return s.Kind == Set || s.Kind == CheckGate }
 
+// IsWorktree reports whether the step opens or commits a worktree, which is always safe to repeat.
+func (s *Step) IsWorktree() bool { return s.Kind == OpenWorktree || s.Kind == CommitWorktree }
+
 // IsProcess reports whether the step is an agent or a command, which takes a worker.
 func (s *Step) IsProcess() bool {
-	return s.Role != nil || s.Kind == Run || s.Kind == RunGate || s.Script != ""
+	return s.Role != nil || s.Kind == Run || s.Kind == RunGate || s.Script != "" || s.IsWorktree()
 }
 
 // A Role is an agent with everything resolved but its provider.

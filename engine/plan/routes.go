@@ -244,6 +244,6 @@ func (w *Workflow) watchLoops(order []*Stage) {
 
 func (s *Stage) writes() bool {
 	return slices.ContainsFunc(s.Steps[:s.Work], func(step *Step) bool {
-		return step.Role != nil && step.Role.Profile.CanWrite || step.Callee != nil && step.Callee.Writes
+		return step.Role != nil && step.Role.Profile.CanWrite || step.Shares() && step.Callee.Writes
 	})
 }

@@ -74,7 +74,7 @@ func (a *app) recording(id string) (*runs.Run, rehearse.Recording, error) {
 		Run: r.ID, Dir: r.Workspace, StateDir: r.Dir(), Workspace: workspace.New(r.Workspace, r.Dir(), r.ID), Branch: r.Branch, Base: r.Base, Tree: r.Tree,
 	})
 	recording.Plan, recording.Blobs, recording.Redactor = r.Machine.Plan, r.Run, r.Redactor()
-	recording.Fact = func(name string) (string, error) { return facts.Fact(a.ctx, name) }
+	recording.Fact = func(name string) (string, error) { return facts.Fact(a.ctx, r.Space(), name) }
 	return r, recording, nil
 }
 

@@ -80,7 +80,11 @@ func (w *World) Execute(ctx context.Context, t *engine.Task) (o engine.Outcome) 
 func (w *World) Recover(context.Context, *engine.Task) engine.Outcome { return engine.Outcome{} }
 
 // Snapshot implements engine.Executor.
-func (w *World) Snapshot(context.Context) (string, error) { return fmt.Sprint(w.tree.Load()), nil }
+func (w *World) Snapshot(context.Context, engine.Space) (string, error) {
+	return fmt.Sprint(w.tree.Load()), nil
+}
 
 // Fact implements engine.Executor.
-func (w *World) Fact(_ context.Context, name string) (string, error) { return "the " + name, nil }
+func (w *World) Fact(_ context.Context, _ engine.Space, name string) (string, error) {
+	return "the " + name, nil
+}

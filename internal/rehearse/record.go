@@ -62,7 +62,7 @@ func (r *recorder) observe(e machine.Event) {
 		stub.add("stubs", r.open(e.String(), step.Callee))
 	case e.Kind == machine.Held:
 		stub.add("waiting", true)
-	case e.Kind != machine.Finished, step.IsPure():
+	case e.Kind != machine.Finished, step.IsPure(), step.IsWorktree() && e.Result.OK():
 		return
 	default:
 		if stub = r.stubOf(place, e.Result); step.IsProcess() {

@@ -106,12 +106,14 @@ func (r *rehearsal) Recover(ctx context.Context, t *engine.Task) engine.Outcome 
 }
 
 // Snapshot names the tree by the number of changes so far.
-func (r *rehearsal) Snapshot(context.Context) (string, error) { return strconv.Itoa(r.changes), nil }
+func (r *rehearsal) Snapshot(context.Context, engine.Space) (string, error) {
+	return strconv.Itoa(r.changes), nil
+}
 
 const standInDiff = "diff --git a/stub b/stub\n--- a/stub\n+++ b/stub\n@@ -1 +1 @@\n-before\n+after\n"
 
 // Fact gives what the case says of the run, or else a stand-in.
-func (r *rehearsal) Fact(_ context.Context, name string) (string, error) {
+func (r *rehearsal) Fact(_ context.Context, space engine.Space, name string) (string, error) {
 	r.facts[name] = true
 	if fact, ok := r.Case.Run[name]; ok {
 		return fact, nil
@@ -119,6 +121,6 @@ func (r *rehearsal) Fact(_ context.Context, name string) (string, error) {
 	if name == "diff" && r.changes > 0 {
 		return standInDiff, nil
 	}
-	standIns := map[string]string{"id": "test", "workspace": "/workspace", "scratch": "/scratch", "branch": "main", "base": "0000000"}
+	standIns := map[string]string{"id": "test", "workspace": cmp.Or(space.Dir, "/workspace"), "scratch": "/scratch", "branch": cmp.Or(space.Branch, "main"), "base": "0000000"}
 	return standIns[name], nil
 }

@@ -28,6 +28,7 @@ func (r *rehearsal) stub(t *engine.Task) (engine.Outcome, bool) {
 		s = forWork(*nth(visits, t.At.Visit-1), t)
 	case t.Step.Kind == plan.Call:
 		return engine.Outcome{}, false
+	case t.Step.IsWorktree():
 	case t.Step.Kind != plan.Wait && t.Step.Kind != plan.Webhook: // they have nothing to report
 		return r.abort(r.Case.Name.Pos, "the run reached %s, which has effects and no stub; give it %s", t.At, missingStub(t.At)), true
 	}
@@ -35,7 +36,11 @@ func (r *rehearsal) stub(t *engine.Task) (engine.Outcome, bool) {
 		r.called[t.At.String()] = s.Stubs
 		return engine.Outcome{}, false
 	}
-	return r.outcome(s, t), true
+	outcome := r.outcome(s, t)
+	if t.Step.Kind == plan.OpenWorktree {
+		outcome.Output = engine.Space{Dir: "/worktree", Branch: "fleet/test"}.Output()
+	}
+	return outcome, true
 }
 
 // missingStub shows where the stub of a stage goes.

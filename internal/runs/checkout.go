@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/workspace"
 )
@@ -52,10 +53,13 @@ func (r *Run) lockCheckout(ctx context.Context, w Watcher) (env []string, unlock
 	return env, func() { _ = lock.Close() }, err
 }
 
-// treeUse reports whether a plan has agents that can change the tree, and gates that look at it.
+// treeUse reports whether a plan has agents that can change the caller's tree, and gates that look at it.
 func treeUse(p *plan.Plan) (writes, checks bool) {
+	if p.Root.Open != nil {
+		return false, false
+	}
 	checks = len(p.Protect) > 0
-	for _, s := range everyStage(p) {
+	for _, s := range stagesThrough(p, (*plan.Step).Shares) {
 		for _, step := range s.Steps {
 			writes = writes || step.Kind == plan.Agent && step.Role.Profile.Writes()
 			checks = checks || step.IsGate() && step.IsProcess()
@@ -66,25 +70,41 @@ func treeUse(p *plan.Plan) (writes, checks bool) {
 
 // everyStage returns the stages of a plan's workflow and of all that it calls.
 func everyStage(p *plan.Plan) []*plan.Stage {
+	return stagesThrough(p, func(s *plan.Step) bool { return s.Callee != nil })
+}
+
+// stagesThrough is everyStage for only some of the calls.
+func stagesThrough(p *plan.Plan, follows func(*plan.Step) bool) []*plan.Stage {
 	stages, seen := slices.Clone(p.Root.Stages), map[*plan.Workflow]bool{}
 	for i := 0; i < len(stages); i++ {
-		if callee := stages[i].Steps[0].Callee; callee != nil && !seen[callee] {
+		if callee := stages[i].Steps[0].Callee; follows(stages[i].Steps[0]) && !seen[callee] {
 			seen[callee], stages = true, append(stages, callee.Stages...)
 		}
 	}
 	return stages
 }
 
-// checkBranch refuses a workspace that is gone, or is on another branch than the run began on.
+// Space returns the worktree of an isolated run. It is zero for any other, and until it is ready.
+func (r *Run) Space() (space engine.Space) {
+	if root := r.Machine.Root(); root != nil {
+		space, _ = engine.SpaceOf(r.Machine, root, r.Run) // a step that needs it says why there is none
+	}
+	return space
+}
+
+// checkBranch refuses a workspace that is gone, or is on another branch than the
+// run began on. For an isolated run, that is its worktree.
 func (r *Run) checkBranch() error {
-	if _, err := os.Stat(r.Workspace); err != nil {
+	space := r.Space()
+	dir, began := cmp.Or(space.Dir, r.Workspace), cmp.Or(space.Branch, r.Branch)
+	if _, err := os.Stat(dir); err != nil {
 		return Usage(fmt.Errorf("the workspace of run %s is gone: %w", r.ID, err))
 	}
-	branch, _, err := workspace.Find(r.Workspace).Head()
-	if err != nil || branch == r.Branch {
+	branch, _, err := workspace.Find(dir).Head()
+	if err != nil || branch == began || r.Machine.Plan.Root.Open != nil && space.Dir == "" {
 		return err
 	}
-	return Usage(fmt.Errorf("run %s began on %s, but %s is now on %s; switch back first", r.ID, describeBranch(r.Branch), r.Workspace, describeBranch(branch)))
+	return Usage(fmt.Errorf("run %s began on %s, but %s is now on %s; switch back first", r.ID, describeBranch(began), dir, describeBranch(branch)))
 }
 
 func describeBranch(name string) string {

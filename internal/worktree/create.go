@@ -164,12 +164,15 @@ func read(gitDir string) (w Worktree, err error) {
 	if err == nil {
 		err = json.Unmarshal(marker, &w)
 	}
-	// Git knows where it is now, if it was moved. The branch is never taken on trust: it may be deleted.
+	// Agents can write here, so nothing that leads to a removal is taken on trust.
 	link, linkErr := os.ReadFile(filepath.Join(gitDir, "gitdir"))
 	if w.Root = filepath.Dir(strings.TrimSuffix(string(link), "\n")); !filepath.IsAbs(w.Root) {
 		w.Root = filepath.Join(gitDir, w.Root)
 	}
-	w.Branch = branchPrefix + filepath.Base(gitDir)
+	name := filepath.Base(gitDir)
+	if w.Branch = branchPrefix + name; filepath.Base(w.Root) != name {
+		err = errors.New("it was renamed")
+	}
 	return w, cmp.Or(err, linkErr)
 }
 

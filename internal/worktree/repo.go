@@ -56,6 +56,11 @@ func (r Repo) In(root string) (Repo, error) {
 // Dir returns the folder that Prefix leads to.
 func (r Repo) Dir() string { return filepath.Join(r.Root, r.Prefix) }
 
+// TopOf returns the top of the working tree in which dir has the place that Dir has in r.
+func (r Repo) TopOf(dir string) string {
+	return filepath.Join(dir, strings.Repeat("../", strings.Count(r.Prefix, "/")))
+}
+
 // Usable says why no worktree can stand in for r's folder, if none can.
 func (r Repo) Usable(ctx context.Context) error {
 	if _, commit, err := r.Head(); err != nil {

@@ -1,0 +1,103 @@
+package stages
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/value"
+	"github.com/fleet/fleet/internal/proc"
+	"github.com/fleet/fleet/internal/worktree"
+)
+
+// openWorktree makes the worktree of an isolated workflow. Its output is the Space.
+func (x *Executor) openWorktree(ctx context.Context, t *engine.Task, log io.Writer) engine.Outcome {
+	name := worktree.Name(value.Text(t.Inputs.Value), x.Run, t.At.Path)
+	space, outcome := x.branchOff(ctx, t, log, name, t.At.Path, t.Inputs.Base)
+	if !outcome.OK() {
+		return outcome
+	}
+	var err error
+	if space.Tree, err = x.enter(space).Workspace.Snapshot(ctx, "start"); err != nil {
+		return failedWith(err)
+	}
+	return engine.Outcome{Output: space.Output()}
+}
+
+// branchOff makes a worktree from the Space as it is now, or from base, and makes it ready for work.
+func (x *Executor) branchOff(ctx context.Context, t *engine.Task, log io.Writer, name, stage, base string) (engine.Space, engine.Outcome) {
+	t.Tools(1) // git and the setup command may be silent for as long as a tool may
+	defer t.Tools(0)
+	space, err := x.create(ctx, name, stage, base)
+	if err != nil {
+		return space, failedWith(fmt.Errorf("cannot make a worktree: %w", err))
+	}
+	setup := x.Config.Worktrees.Setup
+	if setup == "" {
+		return space, engine.Outcome{}
+	}
+	printed := &tail{log: log}
+	code, err := proc.Run(ctx, proc.Spec{Script: setup, Dir: space.Dir, Env: x.environment(t), Tag: x.tag(t), Stdout: printed, Stderr: printed})
+	switch {
+	case err != nil:
+		return space, failedWith(fmt.Errorf("worktrees.setup: %w", err))
+	case code != 0:
+		return space, engine.Outcome{Failure: failed(machine.ReasonExit, "worktrees.setup exited with code %d", code), ExitCode: &code, Text: printed.String()}
+	}
+	return space, engine.Outcome{}
+}
+
+func (x *Executor) create(ctx context.Context, name, stage, base string) (space engine.Space, err error) {
+	settings := x.Config.Worktrees
+	spec := worktree.Spec{Name: name, Owner: worktree.Owner{Run: x.Run, RunDir: x.StateDir, Stage: stage}}
+	home, err := x.root.repo()
+	if err != nil {
+		return space, err
+	}
+	from, err := x.repo()
+	if err != nil {
+		return space, err
+	}
+	if spec.Directory, err = home.Directory(settings.Directory); err != nil {
+		return space, err
+	}
+	if spec.Commit, err = from.Resolve(ctx, cmp.Or(base, "HEAD")); err == nil && base == "" {
+		spec.Tree, err = x.current(ctx)
+	}
+	if err != nil {
+		return space, err
+	}
+	made, err := from.Create(ctx, spec)
+	if err != nil {
+		return space, err
+	}
+	inside, err := from.In(made.Root)
+	if err == nil {
+		err = inside.Furnish(from, settings.Copy, settings.SymlinkNodeModules)
+	}
+	return engine.Space{Dir: inside.Dir(), Branch: made.Branch, Base: made.Base}, err
+}
+
+func (x *Executor) commitWorktree(ctx context.Context, t *engine.Task) engine.Outcome {
+	commit, err := x.commit(ctx, value.Text(t.Inputs.Value))
+	if err != nil {
+		return failedWith(err)
+	}
+	return engine.Outcome{Output: commit}
+}
+
+// commit commits the work of a workflow or an agent.
+func (x *Executor) commit(ctx context.Context, whose string) (string, error) {
+	r, err := x.repo()
+	if err != nil {
+		return "", err
+	}
+	return r.Commit(ctx, fmt.Sprintf("Add the work of %s\n\nFleet-Run: %s\n", whose, x.Run))
+}
+
+func failedWith(err error) engine.Outcome {
+	return engine.Outcome{Failure: failed(machine.ReasonError, "%v", err)}
+}
