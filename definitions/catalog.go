@@ -138,7 +138,7 @@ func (c *Catalog) loadFromDisk(path string) (*entry, error) {
 	}
 	if folder := filepath.Base(filepath.Dir(full)); kind == "" {
 		kind = KindWorkflow
-		if i := slices.IndexFunc(Kinds, func(k Kind) bool { return k.folder() == folder }); i >= 0 {
+		if i := slices.IndexFunc(Kinds, func(k Kind) bool { return k.Folder() == folder }); i >= 0 {
 			kind = Kinds[i]
 		}
 	}

@@ -37,21 +37,21 @@ func (c *Catalog) folders(kind Kind) (folders []folder) {
 		}
 	}
 	if c.options.Bundled != nil {
-		folders = append(folders, folder{tree: tree{c.options.Bundled, Bundled, "<bundled>"}, name: kind.folder()})
+		folders = append(folders, folder{tree: tree{c.options.Bundled, Bundled, "<bundled>"}, name: kind.Folder()})
 	}
 	if home := c.options.UserHome; home != "" {
 		addForeign(tree{disk{dir: home}, User, home})
 	}
 	if home := c.options.FleetHome; home != "" {
-		folders = append(folders, folder{tree: tree{disk{dir: home}, User, home}, name: kind.folder()})
+		folders = append(folders, folder{tree: tree{disk{dir: home}, User, home}, name: kind.Folder()})
 	}
 	for _, t := range c.teamTrees() {
-		folders = append(folders, folder{tree: t, name: kind.folder()})
+		folders = append(folders, folder{tree: t, name: kind.Folder()})
 	}
 	if p := c.project(); p.root != "" {
 		addForeign(p.tree)
 		if p.hasFleet {
-			folders = append(folders, folder{tree: p.tree, name: fleetFolder + "/" + kind.folder()})
+			folders = append(folders, folder{tree: p.tree, name: fleetFolder + "/" + kind.Folder()})
 		}
 	}
 	return folders
@@ -146,7 +146,7 @@ func kindBySuffix(base string, otherwise Kind) Kind {
 func kindOf(file string) Kind {
 	dir, base := path.Split(filepath.ToSlash(file))
 	inForeignFolder := slices.ContainsFunc(foreignFolders(KindRole), func(name string) bool { return strings.Contains(dir, "/"+name+"/") })
-	if isAgentFile(base) && (inForeignFolder || path.Base(dir) == KindRole.folder()) {
+	if isAgentFile(base) && (inForeignFolder || path.Base(dir) == KindRole.Folder()) {
 		return KindRole
 	}
 	return kindBySuffix(base, "")

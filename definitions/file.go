@@ -33,7 +33,8 @@ var Kinds = []Kind{KindWorkflow, KindRole, KindSkill, KindCrew, KindGate, KindIn
 
 func (k Kind) suffix() string { return "." + string(k) + ".md" }
 
-func (k Kind) folder() string {
+// Folder names the folder of a tier that holds the kind.
+func (k Kind) Folder() string {
 	if k == KindIntake {
 		return string(k)
 	}
@@ -87,7 +88,7 @@ func (f *File) Place() string {
 	case f.foreign():
 		name = f.Name + ".md"
 	}
-	return path.Join(f.Kind.folder(), name)
+	return path.Join(f.Kind.Folder(), name)
 }
 
 // foreign reports whether the file is in another tool's format.

@@ -140,8 +140,10 @@ func setDeadlines(inputs map[string]any, step *plan.Step) {
 	if wait, ok := inputs[plan.InWait].(int); ok {
 		inputs[plan.InUntil] = now + wait
 	}
-	if limit, ok := inputs[plan.InTimeout].(int); ok && (step.Kind == plan.Ask || step.Kind == plan.Call || step.AwaitsReview()) {
+	if limit, ok := inputs[plan.InTimeout].(int); ok && (step.Kind == plan.Ask || step.Kind == plan.Call) {
 		inputs[plan.InDeadline] = now + limit
+	} else if ok && step.AwaitsReview() {
+		inputs[plan.InUntil] = now + limit
 	}
 }
 

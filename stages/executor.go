@@ -35,6 +35,7 @@ type Params struct {
 	Provider func(name string) (provider.Provider, string, error)
 	Budget   plan.Budget
 	Config   *config.Config
+	Claims   Claims
 	Servers  *mcp.Roster // nil for none
 }
 
@@ -82,6 +83,10 @@ func (x *Executor) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
 		return x.commitWorktree(ctx, t)
 	case plan.Wait:
 		return wait(ctx, t.Inputs.Until)
+	case plan.Intake:
+		return x.intake(ctx, t, log)
+	case plan.GitHub:
+		return x.github(ctx, t, log)
 	case plan.Webhook:
 		return x.webhook(ctx, t, log)
 	}

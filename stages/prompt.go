@@ -7,6 +7,7 @@ import (
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/engine/schema"
+	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/gates"
 )
 
@@ -25,7 +26,7 @@ func prompt(t *engine.Task, remembers bool) string {
 		parts = append(parts, t.Inputs.Prompt)
 	}
 	if t.HasFeedback {
-		parts = append(parts, "Your work did not pass its gates. Put right what they found, below. "+gates.Quote("gate-output", t.Feedback))
+		parts = append(parts, "Your work did not pass its gates. Put right what they found, below. "+value.Quote("gate-output", t.Feedback))
 	}
 	if n := len(t.Reverted); n > 0 {
 		list := "- " + strings.Join(t.Reverted[:min(n, maxListed)], "\n- ")

@@ -34,6 +34,9 @@ func (c *compiler) declareIntake(s *Stage) {
 	s.output = &expression.Type{Kind: expression.List, Elem: itemType(s.intake)}
 }
 
+// Intake returns the definition of the stage's intake, or nil.
+func (s *Stage) Intake() *definitions.Intake { return s.intake }
+
 func itemType(def *definitions.Intake) *expression.Type {
 	switch {
 	case def == nil:

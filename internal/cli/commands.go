@@ -20,6 +20,7 @@ type commands struct {
 	Reject  rejectCmd  `cmd:"" group:"Runs" help:"Say no to a run that waits for a person."`
 	Runs    runsCmd    `cmd:"" group:"Runs" help:"List this project's runs."`
 	Show    showCmd    `cmd:"" group:"Runs" help:"Describe a run."`
+	Items   itemsCmd   `cmd:"" group:"Runs" help:"List or reset the work items that intakes have given to runs."`
 	Logs    logsCmd    `cmd:"" group:"Runs" help:"Print what a run's commands and agents printed."`
 
 	List  listCmd  `cmd:"" group:"Definitions" help:"List the definitions of every tier."`

@@ -10,7 +10,7 @@ import (
 )
 
 type listCmd struct {
-	Kind string `arg:"" optional:"" help:"Only workflows, roles, skills, crews or gates."`
+	Kind string `arg:"" optional:"" help:"Only workflows, roles, skills, crews, gates or intakes."`
 	All  bool   `help:"Also list the definitions that a higher tier replaces."`
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 type newCmd struct {
-	Kind string `arg:"" help:"workflow, role, skill, crew or gate."`
+	Kind string `arg:"" help:"workflow, role, skill, crew, gate or intake."`
 	Name string `arg:"" help:"What to call it."`
 	User bool   `help:"Write it among your own definitions, not the project's."`
 }
@@ -100,6 +100,7 @@ func nextSteps(kind definitions.Kind, name string, tier definitions.Tier) (steps
 		definitions.KindRole:     {"fleet explain role:%s", "use it in a stage, as agents: [%s]"},
 		definitions.KindSkill:    {"fleet explain skill:%s", "use it in a role or a stage, as skills: [%s]"},
 		definitions.KindGate:     {"fleet explain gate:%s", "use it in a stage, as gates: [%s]"},
+		definitions.KindIntake:   {"fleet explain intake:%s", "use it in a stage, as intake: %s"},
 		definitions.KindCrew:     {"fleet explain crew:%s", "name its members under a stage's agents, and run that workflow with --crew %s"},
 	}[kind] {
 		steps = append(steps, fmt.Sprintf(format, name))

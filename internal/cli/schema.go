@@ -10,7 +10,7 @@ import (
 )
 
 type schemaCmd struct {
-	Kind string `arg:"" optional:"" name:"format" help:"workflow, role, skill, crew, gate or test. By default all of them, by name."`
+	Kind string `arg:"" optional:"" name:"format" help:"workflow, role, skill, crew, gate, intake or test. By default all of them, by name."`
 }
 
 func (c *schemaCmd) Run(a *app) error {

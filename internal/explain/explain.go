@@ -95,6 +95,8 @@ func Explain(q Request) (*Explanation, error) {
 		return x, x.agents(q, definitions.Text{Value: def.Name})
 	case *definitions.Gate:
 		return x, x.gate(def, q)
+	case *definitions.Intake:
+		x.Description, x.Params, x.Steps = def.Description, paramsOf(def.Params, nil), []Step{intakeStep(def)}
 	case *definitions.Crew:
 		return x, x.crew(def, q)
 	}

@@ -42,6 +42,8 @@ type Step struct {
 
 	Script string `json:"script,omitempty"`
 	Check  string `json:"check,omitempty"`
+	// Keys are those of an intake or a GitHub action.
+	Keys map[string]any `json:"keys,omitempty"`
 
 	profile permission.Profile
 }
@@ -87,6 +89,12 @@ func stepsOf(s *plan.Stage) (list []Step) {
 			shown.Prompt = in.Prompt + stages.SchemaRequest(s.Schema)
 		case plan.JudgeGate:
 			shown.Prompt = judgePrompt(in)
+		case plan.Intake:
+			if def := s.Intake(); def != nil {
+				shown = intakeStep(def)
+			}
+		case plan.GitHub:
+			shown.Keys = argumentsOf(s.Def.GitHub)
 		case plan.Ask:
 			shown.Prompt = in.Prompt
 		case plan.CheckGate:

@@ -173,6 +173,9 @@ func (s Step) write(p *page, indent, owner string, script bool) {
 	} else {
 		p.quote(indent, "task", s.Prompt, owner)
 	}
+	for _, key := range slices.Sorted(maps.Keys(s.Keys)) {
+		p.linef("%s%s: %s", indent, key, value.Text(s.Keys[key]))
+	}
 	p.quote(indent, "check", s.Check, owner)
 	if script {
 		p.quote(indent, "script", s.Script, owner)

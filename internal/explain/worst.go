@@ -138,6 +138,11 @@ func (b *bounder) step(at site, step *plan.Step) (c cost) {
 	case plan.Ask:
 		b.note(&b.Questions, b.name(at))
 		return c
+	case plan.GitHub:
+		if step.AwaitsReview() {
+			b.note(&b.Questions, b.name(at))
+			return c
+		}
 	case plan.Wait:
 		return b.timed(at, "the wait", fieldOf(step.Inputs, plan.InWait), at.params)
 	case plan.Call:

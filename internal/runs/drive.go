@@ -61,7 +61,7 @@ func (r *Run) stageParams(c *config.Config) (stages.Params, error) {
 	return stages.Params{
 		Run: r.ID, Dir: r.Workspace, StateDir: r.Dir(), Workspace: workspace.New(r.Workspace, r.Dir(), r.ID),
 		Branch: r.Branch, Base: r.Base, Tree: r.Tree, Protect: r.Machine.Plan.Protect,
-		Env: r.host.Env, Redactor: r.Redactor(), Config: c, Budget: budget, Provider: providers(c),
+		Env: r.host.Env, Redactor: r.Redactor(), Config: c, Budget: budget, Provider: providers(c), Claims: claims{r},
 	}, err
 }
 
@@ -137,7 +137,7 @@ func (r *Run) list(status machine.Status, stopped time.Time) error {
 
 // stop brings what is kept beside the journal up to date with it.
 func (r *Run) stop(status machine.Status, at time.Time) error {
-	return errors.Join(r.saveArtifacts(), r.list(status, at))
+	return errors.Join(r.saveArtifacts(), r.releaseItems(), r.list(status, at))
 }
 
 // reason says why a run with this status failed or waits.

@@ -26,7 +26,7 @@ func Files(kind definitions.Kind, name string) ([]File, error) {
 	if name == "" || name[0] == '-' || strings.ContainsFunc(name, odd) {
 		return nil, fmt.Errorf("%q cannot name a new %s; use letters, digits, - and _", name, kind)
 	}
-	stem := filepath.Join(string(kind)+"s", name)
+	stem := filepath.Join(kind.Folder(), name)
 	text, err := templates.ReadFile("templates/" + string(kind) + ".md")
 	files := []File{{stem + "." + string(kind) + ".md", string(text)}}
 	if err == nil && kind == definitions.KindWorkflow {
