@@ -127,7 +127,7 @@ func (d *driver) patrol() {
 
 func (d *driver) limits(t *Task) (timeout, idle time.Duration) {
 	timeout, idle = t.Inputs.Timeout, t.Inputs.IdleTimeout
-	if t.Step.IsProcess() {
+	if t.Step.HasDefaultLimit() {
 		timeout = cmp.Or(timeout, d.Watchdog.Timeout)
 	}
 	if t.Step.Role != nil {

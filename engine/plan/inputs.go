@@ -93,9 +93,12 @@ func (s *Step) KnownChoice() (in Inputs, known bool) {
 	return InputsOf(fields), true
 }
 
+// HasDefaultLimit reports whether one try at the step is timed even if nothing says so.
+func (s *Step) HasDefaultLimit() bool { return s.IsProcess() || s.Kind == Intake || s.Kind == GitHub }
+
 // Limit returns how long a step with these inputs may take, or 0 for no limit.
 func (s *Step) Limit(in Inputs) time.Duration {
-	if s.IsProcess() {
+	if s.HasDefaultLimit() {
 		return cmp.Or(in.Timeout, DefaultTimeout)
 	}
 	return in.Timeout

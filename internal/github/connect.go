@@ -96,8 +96,16 @@ func (c Caller) origin(ctx context.Context, s site) (string, error) {
 	parts := strings.FieldsFunc(strings.TrimSuffix(strings.TrimRight(address, "/"), ".git"), func(c rune) bool { return c == '/' || c == ':' })
 	host := len(parts) - 2
 	// On github.com, the path of another forge's repository may well be a stranger's.
-	if host < 1 || s.rest == publicAPI && !strings.Contains(strings.ToLower(strings.Join(parts[:host], "/")), "github") {
+	if host < 1 || s.rest == publicAPI && !strings.Contains(strings.ToLower(hostOf(address)), "github") {
 		return "", fmt.Errorf(`the remote "origin" is not a repository on %s; give "repo", or set GITHUB_API_URL`, s.web.Host)
 	}
 	return strings.Join(parts[host:], "/"), nil
+}
+
+// hostOf reads a URL or git's [user@]host:path. A local path has no host.
+func hostOf(remote string) string {
+	if u, err := url.Parse(remote); err == nil && u.Host != "" {
+		return u.Host
+	}
+	return remote[:max(0, strings.Index(remote, ":"))]
 }
