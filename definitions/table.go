@@ -15,19 +15,12 @@ type table[T any] []key[T]
 type key[T any] struct {
 	name, doc string
 	read      func(*reader, Entry, *T)
-	schema    func() *jsonschema.Schema // nil if the key is not supported
+	schema    func() *jsonschema.Schema
 }
 
 // field declares a key that is read in the given form into a field of T.
 func field[T, V any](name string, f form[V], at func(*T) *V, doc string) key[T] {
 	return key[T]{name, doc, func(r *reader, e Entry, t *T) { *at(t) = f.read(r, e) }, f.schema}
-}
-
-// unsupported declares a key of the language whose feature this version lacks.
-func unsupported[T any](name string) key[T] {
-	return key[T]{name: name, read: func(r *reader, e Entry, _ *T) {
-		r.Errorf(e.Key.Pos, "%q is not supported by this version", name)
-	}}
 }
 
 // fill reads the map v, which describes the thing called what, into t. It
@@ -80,11 +73,9 @@ func (keys table[T]) schema(required ...string) *jsonschema.Schema {
 		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
 	}
 	for _, k := range keys {
-		if k.schema != nil {
-			property := k.schema()
-			property.Description = k.doc
-			s.Properties[k.name], s.PropertyOrder = property, append(s.PropertyOrder, k.name)
-		}
+		property := k.schema()
+		property.Description = k.doc
+		s.Properties[k.name], s.PropertyOrder = property, append(s.PropertyOrder, k.name)
 	}
 	return s
 }

@@ -43,11 +43,11 @@ func (c Caller) push(ctx context.Context, q Request) (out resource.Pushed, err e
 	}
 	report, err := c.remoteGit(ctx, "push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no", "origin", out.Head+":"+ref)
 	for line := range strings.Lines(report) {
-		if fields := strings.Split(strings.TrimSpace(line), "\t"); fields[0] != "!" {
-			continue
-		} else if why := fields[len(fields)-1]; strings.HasPrefix(why, "[rejected]") {
+		switch why := strings.TrimSpace(line[strings.LastIndexByte(line, '\t')+1:]); {
+		case line[0] != '!':
+		case strings.HasPrefix(why, "[rejected]"):
 			return out, setback(Conflict, "origin's %s has commits that the workspace lacks", out.Branch)
-		} else {
+		default:
 			return out, fmt.Errorf("%s: %w", why, err)
 		}
 	}
