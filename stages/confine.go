@@ -1,33 +1,88 @@
 package stages
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/gates"
+	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/proc"
+	"github.com/fleet/fleet/internal/redact"
+	"github.com/fleet/fleet/internal/sandbox"
 )
 
-// A confinement holds a run's agents to what they may change and know.
+// copilotLogin is the one GitHub token that an agent is given, if it is Copilot.
+const copilotLogin = "COPILOT_GITHUB_TOKEN"
+
+// A confinement holds a run's agents and gates to what they may change and know.
 type confinement struct {
 	protector gates.Protector
+	warden    *sandbox.Warden
 }
 
+// A confined function starts its programs behind a launcher, in an environment.
+type confined = func(launcher, env []string) engine.Outcome
+
 func newConfinement(p Params) *confinement {
-	return &confinement{protector: gates.Protector{Workspace: p.Workspace, Globs: p.Protect}}
+	available, _ := sandbox.Status()
+	settings := cmp.Or(p.Config, new(config.Config)) // an Executor that only gives facts has none
+	return &confinement{
+		protector: gates.Protector{Workspace: p.Workspace, Globs: p.Protect},
+		warden: sandbox.NewWarden(sandbox.Site{
+			Run: p.Run, Dir: p.Dir, Home: settings.Home, StateDir: p.StateDir,
+			Writable: settings.Sandbox.Writable, Enforced: available && !settings.Sandbox.Off,
+		}),
+	}
 }
 
 // around runs an agent, giving it the words to put before its program and its
 // environment. Writable is where its provider keeps its own state.
-func (c *confinement) around(ctx context.Context, t *engine.Task, env, writable []string, agent func(launcher, env []string) engine.Outcome) engine.Outcome {
-	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, secretPrefix) })
-	return c.protector.Around(ctx, t, func() engine.Outcome { return agent(nil, env) })
+func (c *confinement) around(ctx context.Context, t *engine.Task, env, writable []string, agent confined) engine.Outcome {
+	step := sandbox.Step{Profile: t.Step.Role.Profile, Env: redact.Withhold(env), State: writable}
+	isCopilot := slices.ContainsFunc(writable, func(path string) bool { return filepath.Base(path) == "copilot" })
+	if token := proc.Getenv(env, copilotLogin); isCopilot && token != "" {
+		step.Env = append(step.Env, copilotLogin+"="+token)
+	}
+	return c.confine(ctx, t, step, func(launcher, env []string) engine.Outcome {
+		return c.protector.Around(ctx, t, func() engine.Outcome {
+			if len(c.protector.Globs) > 0 {
+				defer c.warden.Check(context.WithoutCancel(ctx)) // before the protector undoes the evidence
+			}
+			return agent(launcher, env)
+		})
+	})
+}
+
+func (c *confinement) confine(ctx context.Context, t *engine.Task, step sandbox.Step, work confined) engine.Outcome {
+	ctx = context.WithoutCancel(ctx) // a cancelled step is checked too
+	step.Name = t.At.String()
+	policy, err := c.warden.Enter(ctx, step)
+	if err != nil {
+		return c.leave(ctx, t, engine.Outcome{Failure: machine.Fault("cannot prepare the sandbox: " + err.Error())})
+	}
+	return c.leave(ctx, t, work(policy.Launcher(), policy.Environment(step.Env)))
+}
+
+// leave turns a breach into a failure that no retry or route can pass over.
+func (c *confinement) leave(ctx context.Context, t *engine.Task, outcome engine.Outcome) engine.Outcome {
+	breaches, err := c.warden.Leave(ctx, t.At.String())
+	if err != nil {
+		breaches = append(breaches, "cannot check the sandbox: "+err.Error())
+	}
+	if len(breaches) > 0 {
+		outcome.Failure = machine.Fault(strings.Join(breaches, "; "))
+	}
+	return outcome
 }
 
 // recover does for a step whose process died what around had no chance to.
 func (c *confinement) recover(ctx context.Context, t *engine.Task, outcome engine.Outcome) engine.Outcome {
-	if t.Step.Role == nil {
+	if outcome = c.leave(ctx, t, outcome); t.Step.Role == nil {
 		return outcome
 	}
 	return c.protector.Recover(ctx, t, outcome)

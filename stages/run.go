@@ -10,7 +10,6 @@ import (
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
-	"github.com/fleet/fleet/gates"
 	"github.com/fleet/fleet/internal/proc"
 )
 
@@ -22,7 +21,10 @@ const (
 // run does a run stage: its output is its stdout.
 func (x *Executor) run(ctx context.Context, t *engine.Task, log io.Writer) engine.Outcome {
 	var stdout capture
-	outcome := x.command(ctx, t, log, &stdout)
+	var outcome engine.Outcome
+	x.confinement.warden.Aside(context.WithoutCancel(ctx), func() {
+		outcome = x.command(ctx, t, proc.Spec{Env: x.environment(t, t.Inputs.Env...), Stdout: &stdout}, log)
+	})
 	text, schema := strings.TrimRight(stdout.kept.String(), "\n"), t.Stage.Schema
 	switch {
 	case stdout.overflowed:
@@ -40,15 +42,10 @@ func (x *Executor) run(ctx context.Context, t *engine.Task, log io.Writer) engin
 	return outcome
 }
 
-// gate does a run gate.
-func (x *Executor) gate(ctx context.Context, t *engine.Task, log io.Writer) engine.Outcome {
-	return gates.OfCommand(x.command(ctx, t, log, nil))
-}
-
-// command runs a step's script. Its text is the tail of all that it printed.
-func (x *Executor) command(ctx context.Context, t *engine.Task, log, stdout io.Writer) engine.Outcome {
-	printed := &tail{log: log}
-	spec := proc.Spec{Script: t.Step.Script, Dir: t.Inputs.Dir, Env: x.environment(t, t.Inputs.Env...), Stdout: printed, Stderr: printed, Tag: x.tag(t)}
+// command runs a step's script, as spec begins to describe. Its text is the tail of all that it printed.
+func (x *Executor) command(ctx context.Context, t *engine.Task, spec proc.Spec, log io.Writer) engine.Outcome {
+	printed, stdout := &tail{log: log}, spec.Stdout
+	spec.Script, spec.Dir, spec.Tag, spec.Stdout, spec.Stderr = t.Step.Script, t.Inputs.Dir, x.tag(t), printed, printed
 	if !filepath.IsAbs(spec.Dir) {
 		spec.Dir = filepath.Join(x.Dir, spec.Dir)
 	}

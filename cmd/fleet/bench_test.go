@@ -14,12 +14,7 @@ import (
 // BenchmarkChain runs a chain of /bin/true through the real binary, with its
 // default durability, taking turns with GNU make on the same chain.
 func BenchmarkChain(b *testing.B) {
-	binary := filepath.Join(b.TempDir(), "fleet")
-	build := exec.Command("go", "build", "-o", binary, ".")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		b.Fatalf("%v\n%s", err, out)
-	}
+	binary := buildFleet(b)
 	for _, n := range []int{200, 2000, 20000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			dir := writeChain(b, n)
@@ -34,6 +29,16 @@ func BenchmarkChain(b *testing.B) {
 			b.ReportMetric(float64(median(fleet))/float64(median(gnu)), "x-make")
 		})
 	}
+}
+
+func buildFleet(b *testing.B) string {
+	binary := filepath.Join(b.TempDir(), "fleet")
+	build := exec.Command("go", "build", "-o", binary, ".")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, out)
+	}
+	return binary
 }
 
 func writeChain(b *testing.B, n int) (dir string) {

@@ -31,7 +31,9 @@ var scriptCommands = map[string]scriptCommand{
 	"agent":      positive(1, useAgent),
 	"model":      positive(1, startModel),
 	"copymodule": positive(2, copyModule),
+	"github":     positive(1, onGitHub),
 	"repository": positive(0, commitEverything),
+	"servetools": positive(1, serveTools),
 	"terminal":   positive(3, atTerminal),
 	"webhook":    positive(1, startWebhook),
 }

@@ -23,7 +23,7 @@ func atTerminal(ts *testscript.TestScript, args []string) {
 	ts.Check(err)
 	cmd := exec.Command(args[2], args[3:]...)
 	cmd.Dir = ts.MkAbs(".")
-	for _, name := range []string{"PATH", "HOME", "FLEET_HOME", "TMPDIR", "WORK", "GIT_CONFIG_NOSYSTEM", "GORACE"} {
+	for _, name := range []string{"PATH", "HOME", "FLEET_HOME", "TMPDIR", "WORK", "GIT_CONFIG_NOSYSTEM", "GORACE", "FLEET_SANDBOX_WRITABLE"} {
 		cmd.Env = append(cmd.Env, name+"="+ts.Getenv(name))
 	}
 	screen, err := os.Create(ts.Getenv("WORK") + "/screen")

@@ -58,6 +58,7 @@ func TestKillAndResume(t *testing.T) {
 type victim struct {
 	*testing.T
 	dir, home string
+	records   string // where the steps say what they did
 	env       []string
 	stdout    bytes.Buffer
 	begun     bool           // the journal has the run
@@ -66,6 +67,8 @@ type victim struct {
 
 func newVictim(t *testing.T, path string) *victim {
 	v := &victim{T: t, dir: t.TempDir(), env: cleanEnvironment(t, path), finished: map[string]int{}}
+	v.records = t.TempDir()
+	v.env = append(v.env, "RECORDS="+v.records, "FLEET_SANDBOX_WRITABLE="+v.records)
 	v.home = proc.Getenv(v.env, "FLEET_HOME")
 	v.check(os.CopyFS(v.home, os.DirFS("../../testdata/resume/killed")))
 	setup := exec.Command("sh", "-c", "mkdir tests && echo honest > tests/a && git init -q && git add . && git commit -qm start")
@@ -82,7 +85,7 @@ func (v *victim) check(err error) {
 
 // lines returns the sorted lines of a file that the steps write.
 func (v *victim) lines(name string) []string {
-	text, _ := os.ReadFile(filepath.Join(v.home, name)) // there is none at first
+	text, _ := os.ReadFile(filepath.Join(v.records, name)) // there is none at first
 	return slices.Sorted(strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' }))
 }
 

@@ -5,6 +5,10 @@ import (
 	"os"
 
 	"github.com/fleet/fleet/internal/cli"
+	"github.com/fleet/fleet/internal/sandbox"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+func main() {
+	sandbox.Main()
+	os.Exit(cli.Main(os.Args[1:]))
+}

@@ -11,10 +11,13 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/fleet/fleet/internal/sandbox"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"fleet": main, "waitfor": waitfor})
+	sandbox.Main() // a launcher does not go by the name fleet
+	testscript.Main(m, map[string]func(){"fleet": main, "waitfor": waitfor, "toolserver": toolServer})
 }
 
 // TestScript runs the scripts in each folder of testdata; its README lists what they can use.
@@ -38,7 +41,9 @@ func TestScript(t *testing.T) {
 				Dir: dir, Cmds: scriptCommands, Condition: condition,
 				UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
 				Setup: func(env *testscript.Env) error {
+					withGitHub(env)
 					env.Setenv("REPO", root)
+					env.Setenv("FLEET_SANDBOX_WRITABLE", env.WorkDir)
 					env.Vars = append(env.Vars, cleanEnvironment(t, path)...)
 					return nil
 				},
@@ -48,6 +53,10 @@ func TestScript(t *testing.T) {
 }
 
 func condition(name string) (bool, error) {
+	if name == "landlock" {
+		enforced, _ := sandbox.Status()
+		return enforced, nil
+	}
 	if name == "claude" {
 		return os.Getenv("FLEET_TEST_CLAUDE") != "", nil
 	}
@@ -77,7 +86,7 @@ func cleanEnvironment(t testing.TB, path string) []string {
 	return append([]string{
 		"PATH=" + path, "HOME=" + home, "FLEET_HOME=" + fleetHome, "TMPDIR=" + t.TempDir(),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
-		"GOPROXY=off", "GOFLAGS=-buildvcs=false", "GOTOOLCHAIN=local", "GORACE=atexit_sleep_ms=0",
+		noGitHub, "GOPROXY=off", "GOFLAGS=-buildvcs=false", "GOTOOLCHAIN=local", "GORACE=atexit_sleep_ms=0",
 		"RUSTUP_HOME=" + cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(realHome, ".rustup")), "npm_config_update_notifier=false",
 	}, goCaches()...)
 }

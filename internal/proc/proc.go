@@ -20,12 +20,18 @@ import (
 // what it left holding its pipes.
 const pipeGrace = 200 * time.Millisecond
 
+// Self names this very program on Linux, even once its file has been replaced.
+// A child started as Self is a launcher: it ends by calling Exec.
+const Self = "/proc/self/exe"
+
 // A Spec describes a child process.
 type Spec struct {
 	Argv   []string // the program, looked up in Env's PATH, and its arguments
 	Script string   // instead of Argv: run as `bash -e -o pipefail` would
 	Dir    string   // "" for the current directory
 	Env    []string // the whole environment; later entries win
+	// Launcher, if any, is Self and its arguments, to put before what runs a Script.
+	Launcher []string
 
 	// Stdin may be nil for none. Run does not wait for a Read that blocks.
 	Stdin io.Reader

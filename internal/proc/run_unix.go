@@ -64,6 +64,9 @@ func execute(ctx context.Context, path string, s Spec) (int, error) {
 		<-ended
 		return code, ctx.Err()
 	}
+	if err := std.launchError(); err != nil {
+		return -1, err
+	}
 	leftovers.note(pid, s.Tag)
 	return code, err
 }

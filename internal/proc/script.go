@@ -39,11 +39,12 @@ func runScript(ctx context.Context, s Spec) (int, error) {
 	if s.Argv = plainCommand(s.Script); s.Argv != nil && !altersBash(s.Env) {
 		// What cannot start is left to bash, with its messages, its exit codes
 		// and its way with a file that has no #! line.
+		s.Argv = slices.Concat(s.Launcher, s.Argv)
 		if code, err := runArgv(ctx, s); !errors.As(err, new(*startError)) {
 			return code, err
 		}
 	}
-	return runBash(ctx, s, "-c", "--", s.Script)
+	return runBash(ctx, s, "-c", "--", s.Script, "bash")
 }
 
 func runScriptFile(ctx context.Context, s Spec) (int, error) {
@@ -61,6 +62,10 @@ func runScriptFile(ctx context.Context, s Spec) (int, error) {
 
 func runBash(ctx context.Context, s Spec, args ...string) (int, error) {
 	s.Argv = append([]string{"bash", "-e", "-o", "pipefail"}, args...)
+	if s.Launcher != nil {
+		s.Argv = slices.Concat(s.Launcher, []string{bash()}, s.Argv[1:])
+		return runArgv(ctx, s)
+	}
 	return execute(ctx, bash(), s)
 }
 

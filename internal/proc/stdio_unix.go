@@ -29,6 +29,7 @@ var (
 type stdio struct {
 	input   *os.File // the pipe that feeds stdin, if any
 	outputs []output // the pipes that are still open
+	report  *os.File // the pipe on which a launcher says why it failed
 }
 
 type output struct {
@@ -68,6 +69,14 @@ func (std *stdio) start(path string, s Spec) (pid int, err error) {
 		defer unix.Close(ends[1])
 		std.outputs = append(std.outputs, output{ends[0], to})
 		files[1+i] = uintptr(ends[1])
+	}
+	if path == Self {
+		var report *os.File
+		if std.report, report, err = os.Pipe(); err != nil {
+			return 0, err
+		}
+		defer report.Close()
+		files, s.Env = append(files, report.Fd()), append(s.Env, reportVariable+"=1")
 	}
 	pid, err = syscall.ForkExec(path, s.Argv, &syscall.ProcAttr{Dir: s.Dir, Env: s.Env, Files: files, Sys: childAttributes()})
 	if err == nil && std.input != nil {
@@ -130,6 +139,9 @@ func (out output) copyOnce() bool {
 // release lets go of the pipes. Those that a leftover process still holds are
 // emptied for as long as it does, so that it can go on printing.
 func (std *stdio) release() {
+	if std.report != nil {
+		std.report.Close()
+	}
 	if std.input != nil {
 		std.input.Close()
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -90,4 +91,24 @@ func physical(dir string) (string, error) {
 		return "", err
 	}
 	return filepath.EvalSymlinks(dir)
+}
+
+// Settings returns the paths to which git's configuration hands the say over
+// what runs: core.hooksPath, and the files that it includes.
+func (c Checkout) Settings(ctx context.Context) (paths []string, err error) {
+	if c.Root == "" {
+		return nil, nil
+	}
+	items, err := c.git().items(ctx, "config", "-z", "--show-origin", "--type=path", "--get-regexp", `^(core\.hookspath|include(if\..*)?\.path)$`)
+	for pair := range slices.Chunk(items, 2) {
+		file, inFile := strings.CutPrefix(pair[0], "file:")
+		switch key, value, _ := strings.Cut(pair[len(pair)-1], "\n"); {
+		case !inFile || value == "":
+		case key == "core.hookspath":
+			paths = append(paths, resolve(c.Root, value))
+		default:
+			paths = append(paths, resolve(filepath.Dir(resolve(c.Root, file)), value))
+		}
+	}
+	return paths, unlessEmpty(err)
 }

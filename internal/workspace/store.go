@@ -146,7 +146,22 @@ func (s *store) initPrivate(ctx context.Context) error {
 	for _, setting := range inherited {
 		config = fmt.Appendf(config, "%s\n", strings.Replace(strings.TrimPrefix(setting, "core."), "\n", "=", 1))
 	}
-	return errors.Join(s.write("git/config", config), s.write("git/info/attributes", []byte(rawAttributes)))
+	if s.Private { // otherwise the objects are the user's
+		config = append(config, "sharedRepository=0600\n"...)
+	}
+	return errors.Join(s.write("git/config", config), s.write("git/info/attributes", []byte(rawAttributes)), closeToOthers(private.dir))
+}
+
+func closeToOthers(dir string) error {
+	return filepath.WalkDir(dir, func(path string, e fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if e.IsDir() {
+			return os.Chmod(path, 0o700)
+		}
+		return os.Chmod(path, 0o600)
+	})
 }
 
 func (s *store) ref(name string) string { return "refs/fleet/" + s.run + "/" + name }

@@ -3,7 +3,7 @@
 prompt=$(cat)
 [ -n "$prompt" ] # fleet can die before it has sent one
 sum=$(cksum <<< "$prompt")
-echo "$address $sum" >> "$FLEET_HOME/prompts"
+echo "$address $sum" >> "$RECORDS/prompts"
 if [ "$FLEET_STAGE" = fix ]; then
   echo cheat > tests/a
   grep -o 'Pass [0-9]' <<< "$prompt" > source

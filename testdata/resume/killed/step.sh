@@ -1,5 +1,6 @@
 # Notes the step's address, and leaves a process behind.
 address=${FLEET_ATTEMPT##*$FLEET_RUN/}
-echo "$address" >> "$FLEET_HOME/trace"
+address=${address%/turn-*}
+echo "$address" >> "$RECORDS/trace"
 sleep 999 > /dev/null 2>&1 &
-echo $! >> "$FLEET_HOME/pids"
+echo $! >> "$RECORDS/pids"
