@@ -22,9 +22,9 @@ func (d *driver) admit() (admitted []*Task) {
 		case t == nil:
 			return admitted
 		case t.turn != nil && t.turn.arrived:
-			d.giveTurn(t)
+			admitted = append(admitted, t)
 		case d.afford(t):
-			d.apply(machine.Event{Kind: machine.Started, Address: t.At, Inputs: t.stored})
+			d.apply(machine.Event{Kind: machine.Started, Address: t.At, Inputs: t.stored, Apart: t.Apart})
 			admitted = append(admitted, t)
 		default:
 			d.dismiss(t, false)
@@ -33,12 +33,16 @@ func (d *driver) admit() (admitted []*Task) {
 	return admitted
 }
 
-// launch begins tasks whose starts have been committed.
+// launch begins tasks whose starts have been committed, and merges that follow one that has.
 func (d *driver) launch(tasks []*Task) {
 	if d.err != nil {
 		return
 	}
 	for _, t := range tasks {
+		if t.turn != nil && t.turn.arrived {
+			d.giveTurn(t)
+			continue
+		}
 		ctx, end := context.WithCancelCause(d.ctx)
 		now := d.clock.now()
 		d.watched[t] = &watch{end: end, began: now, heard: now}

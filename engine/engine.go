@@ -39,6 +39,8 @@ type Params struct {
 	Lane func(*Task) string
 	// Stub, if set, may give the outcome of an effect or a call in its place.
 	Stub func(*Task) (Outcome, bool)
+	// StubTree, if set, may give the tree that a loop measures, in place of a snapshot.
+	StubTree func(machine.Place) (string, bool)
 }
 
 // A Notice is news of a step, or with no address of the run.

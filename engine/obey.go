@@ -21,10 +21,7 @@ func (d *driver) obey(c machine.Command) {
 		return
 	case machine.Measure:
 		e.Kind = machine.Measured
-		var space Space
-		if space, err = d.space(place); err == nil {
-			e.Tree, err = d.Executor.Snapshot(context.WithoutCancel(d.ctx), space)
-		}
+		e.Tree, err = d.measure(place)
 	case machine.Enter:
 		e.Kind = machine.Entered
 		err = d.enter(place, &e)
@@ -39,6 +36,19 @@ func (d *driver) obey(c machine.Command) {
 		e.Error = err.Error()
 	}
 	d.apply(e)
+}
+
+func (d *driver) measure(place machine.Place) (string, error) {
+	if d.StubTree != nil {
+		if tree, ok := d.StubTree(place); ok {
+			return tree, nil
+		}
+	}
+	space, err := d.space(place)
+	if err != nil {
+		return "", err
+	}
+	return d.Executor.Snapshot(context.WithoutCancel(d.ctx), space)
 }
 
 func (d *driver) enter(place machine.Place, e *machine.Event) (err error) {

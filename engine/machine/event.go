@@ -104,7 +104,12 @@ type Event struct {
 	Inputs value.Value `json:"inputs,omitempty"` // Began, Started, Held; empty if they are constant
 	Result *Result     `json:"result,omitempty"` // Finished, Held, Interrupted
 	Hold   Hold        `json:"hold,omitempty"`   // Held
-	Tree   string      `json:"tree,omitempty"`   // Measured
+	Apart  bool        `json:"apart,omitempty"`  // Started: an agent in a worktree of its own
+
+	// Tree is what was Measured. On a step's event it is a snapshot of the step's files, as they
+	// were when the event was committed, and Commit is their HEAD. The machine reads neither there.
+	Tree   string `json:"tree,omitempty"`
+	Commit string `json:"commit,omitempty"`
 
 	// Holds is the value of when, for Entered and Matched.
 	Holds     bool          `json:"holds,omitempty"`

@@ -31,6 +31,8 @@ type Params struct {
 	MaxDepth int               // 0 for DefaultMaxDepth
 	// Policy is what the settings say about agents' permissions.
 	Policy permission.Policy
+	// Isolate gives the workflow a worktree even if it asks for none.
+	Isolate bool
 	// Unchecked leaves out the checks that only predict failure, so that a stored
 	// run opens even where a later version would check more.
 	Unchecked bool

@@ -32,6 +32,23 @@ type Header struct {
 	Policy permission.Policy `json:"policy,omitzero"`
 	// Definitions is the hash under which its definitions are stored.
 	Definitions string `json:"definitions"`
+	// File is the absolute path of a workflow that was named by its path.
+	File string `json:"file,omitempty"`
+	// Printed are the files that fleet's own output was redirected to.
+	Printed []string `json:"printed,omitempty"`
+	Fork    *Fork    `json:"fork,omitempty"`
+}
+
+// A Fork says where a run branched off from another.
+type Fork struct {
+	Run    string `json:"run"`
+	At     string `json:"at"`
+	Commit string `json:"commit"`
+	Tree   string `json:"tree"` // with Commit, what its worktree begins as
+	// Before and After are snapshots around the changes of the stages that it reuses.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+	Seed   string `json:"seed"` // the key of the value that holds their results
 }
 
 // A Summary is what a listing shows of a run without reading its events.
