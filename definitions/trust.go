@@ -84,8 +84,7 @@ func (c *Catalog) skipRivals(s *shelf, winner *entry, name string, wanted func(*
 	}
 }
 
-// Skipped returns the untrusted files that were passed over, with no error: those
-// that lost a name that was looked up, and MCPFiles. It returns each only once.
+// Skipped returns the untrusted files that have lost a name that was looked up. It returns each only once.
 func (c *Catalog) Skipped() (files []*File) {
 	for f := range c.skipped.Range {
 		if c.skipped.CompareAndSwap(f, false, true) {
@@ -98,13 +97,11 @@ func (c *Catalog) Skipped() (files []*File) {
 
 // MCPFiles returns those of the project's .mcp.json, .cursor/mcp.json, .vscode/mcp.json
 // and agency.toml that exist, in that order, each named by that path. The caller must
-// leave out those that are not Trusted, which Skipped then reports. One that could not
-// be read has no text, and its Warnings say why.
+// leave out those that are not Trusted, and say so. One that could not be read has no
+// text, and its Warnings say why.
 func (c *Catalog) MCPFiles() (files []*File) {
 	for _, e := range c.mcp() {
-		if files = append(files, e.file); !e.file.Trusted {
-			c.skipped.LoadOrStore(e.file, false)
-		}
+		files = append(files, e.file)
 	}
 	return files
 }
