@@ -26,6 +26,7 @@ type Header struct {
 	Base      string    `json:"base,omitempty"`
 	Tree      string    `json:"tree,omitempty"` // a snapshot, if the run reads run.diff
 	Crew      string    `json:"crew,omitempty"`
+	Team      string    `json:"team,omitempty"` // the commit of the team's repository that was in use
 	// Flags are the settings given on its command line, which resuming keeps.
 	Flags []string `json:"flags,omitempty"`
 	// Policy is the permission settings that its plan was compiled under.
