@@ -25,7 +25,7 @@ type (
 	teamStatusCmd  struct{}
 	teamDiffCmd    struct{}
 	teamPublishCmd struct {
-		Kind string `arg:"" help:"workflow, role, skill, crew or gate."`
+		Kind string `arg:"" help:"workflow, role, skill, crew, gate or intake."`
 		Name string `arg:"" help:"The definition's name."`
 	}
 )
