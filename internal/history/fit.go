@@ -125,8 +125,9 @@ func (t *trial) Fact(_ context.Context, _ engine.Space, name string) (string, er
 // measure gives a tree that was not measured a name of its own, which counts as progress.
 func (t *trial) measure(place machine.Place) (string, bool) {
 	key := measureKey(place)
-	if t.trees[key] = key; t.history.measures[key].time < t.Cut.time && t.history.measures[key].tree != "" {
-		t.trees[key] = t.history.measures[key].tree
+	t.trees[key] = key
+	if m, ok := t.history.measures[key]; ok && m.time < t.time {
+		t.trees[key] = m.tree
 	}
 	return t.trees[key], true
 }

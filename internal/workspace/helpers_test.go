@@ -18,8 +18,10 @@ func TestMain(m *testing.M) {
 		var err error
 		if w := New(os.Args[2], os.Args[3], "r1"); os.Args[1] == "guard" {
 			err = w.Guard(context.Background())
-		} else {
+		} else if os.Args[1] == "restore" {
 			_, err = w.Restore(context.Background(), everything)
+		} else {
+			err = turnAboutToKill(w, os.Args[1])
 		}
 		if err != nil {
 			panic(err)
