@@ -25,7 +25,7 @@ var errDiskFull = errors.New("the disk is full")
 // prompt lists how long it is silent before each sign of life, as in "10s 5s".
 // Among those, tools=N starts tool calls, spend=N uses N tokens and dollars, and
 // a hold's name ends the step, with =N if it lifts in N seconds. After each hold
-// the step goes on to what follows the next "|".
+// the step goes on to what follows the next "|". With "turn" an agent waits to merge.
 type rig struct {
 	*testing.T
 	engine.Memory
@@ -36,7 +36,8 @@ type rig struct {
 	watchdog   *engine.Watchdog
 	budget     plan.Budget
 	notices    []string // "STEP WHEN"
-	failCommit int      // which commit fails, from 1
+	canPart    bool
+	failCommit int // which commit fails, from 1
 
 	mu       sync.Mutex
 	commits  int
@@ -75,7 +76,8 @@ func (r *rig) drive(limit time.Duration, want machine.Status) {
 	defer cancel()
 	status, err := engine.Drive(ctx, engine.Params{
 		Machine: r.machine, Journal: r, Executor: r, MaxWorkers: r.workers, Watchdog: r.watchdog, Budget: r.budget,
-		Lane: func(t *engine.Task) string { return t.Inputs.Provider },
+		CanPart: func() bool { return r.canPart },
+		Lane:    func(t *engine.Task) string { return t.Inputs.Provider },
 		Notice: func(n engine.Notice) {
 			if n.Message != "" {
 				r.notices = append(r.notices, fmt.Sprintf("%s %g: %.8s", n.At, time.Since(r.began).Seconds(), n.Message))
@@ -168,6 +170,9 @@ func (r *rig) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
 		try += n
 	}
 	var outcome engine.Outcome
+	if t.Step.Kind == plan.OpenWorktree {
+		outcome.Output = engine.Space{Dir: t.At.Path}.Output()
+	}
 	for word := range strings.FieldsSeq(tries[min(try, len(tries)-1)]) {
 		if r.act(ctx, t, word, &outcome); !outcome.OK() {
 			break
@@ -186,6 +191,10 @@ func (r *rig) act(ctx context.Context, t *engine.Task, word string, outcome *eng
 		case <-time.After(pause):
 			t.Alive()
 		case <-ctx.Done():
+			outcome.Failure = machine.Failure{Reason: machine.ReasonError, Message: "it was ended"}
+		}
+	case verb == "turn":
+		if err := t.AwaitTurn(ctx); err != nil {
 			outcome.Failure = machine.Failure{Reason: machine.ReasonError, Message: "it was ended"}
 		}
 	case verb == "tools":

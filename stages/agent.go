@@ -22,8 +22,17 @@ const (
 	patience = 2
 )
 
-// agent makes one attempt, on the fallback too if the provider cannot serve it.
+// agent makes one attempt at a task.
 func (x *Executor) agent(ctx context.Context, t *engine.Task, log io.Writer, want *schema.Schema) engine.Outcome {
+	if t.Apart {
+		return x.apart(ctx, t, log)
+	}
+	return x.converse(ctx, log, attemptAt(t, want))
+}
+
+// converse holds a conversation, on the fallback too if the provider cannot serve it.
+func (x *Executor) converse(ctx context.Context, log io.Writer, talk *conversation) engine.Outcome {
+	t := talk.task
 	choices, err := x.choices(t.Step.Role, t.Inputs)
 	if err == nil {
 		err = x.enforceable(choices)
@@ -31,7 +40,7 @@ func (x *Executor) agent(ctx context.Context, t *engine.Task, log io.Writer, wan
 	if err != nil {
 		return engine.Outcome{Failure: machine.Fault(err.Error())}
 	}
-	req, err := x.request(t, log, want)
+	req, err := x.request(t, log, talk.want)
 	if err != nil {
 		return engine.Outcome{Failure: machine.Fault(err.Error())}
 	}
@@ -43,7 +52,6 @@ func (x *Executor) agent(ctx context.Context, t *engine.Task, log io.Writer, wan
 		req.Launcher, req.Env = launcher, env
 		// What an agent left running could change the tree after it was compared.
 		defer proc.Sweep(req.Tag)
-		talk := &conversation{task: t, want: want}
 		outcome := talk.hold(ctx, x.withServers(choices[0], t), req)
 		if len(choices) > 1 && ctx.Err() == nil && needsFallback(t, outcome) {
 			t.Warn(fmt.Sprintf("falls back from %s to %s: %s", choices[0], choices[1], outcome.Message))
@@ -87,19 +95,25 @@ func (x *Executor) request(t *engine.Task, log io.Writer, want *schema.Schema) (
 
 // A conversation is the turns of one attempt. It listens to each.
 type conversation struct {
-	task  *engine.Task
-	want  *schema.Schema
-	usage machine.Usage // of the turns that have ended
+	task    *engine.Task
+	want    *schema.Schema
+	session string // that it goes on from
+	opening func(remembers bool) string
+	usage   machine.Usage // of the turns that have ended
+}
+
+func attemptAt(t *engine.Task, want *schema.Schema) *conversation {
+	return &conversation{task: t, want: want, session: t.Session, opening: func(remembers bool) string { return prompt(t, remembers) }}
 }
 
 // hold takes one turn, and then repair turns until the reply meets the schema.
 // Sessions carry their provider's name, since no other can go on from them.
 func (c *conversation) hold(ctx context.Context, agent choice, req provider.Request) (outcome engine.Outcome) {
-	session, remembers := strings.CutPrefix(c.task.Session, agent.name+":")
+	session, remembers := strings.CutPrefix(c.session, agent.name+":")
 	if remembers {
 		req.Session = session
 	}
-	req.Model, req.Listener, req.Prompt = agent.model, c, prompt(c.task, remembers)+SchemaRequest(c.want)
+	req.Model, req.Listener, req.Prompt = agent.model, c, c.opening(remembers)+SchemaRequest(c.want)
 	for turn := 0; ; turn++ {
 		if left := c.task.MaxCostUSD; left > 0 {
 			if req.MaxCostUSD = left - c.usage.CostUSD; req.MaxCostUSD <= 0 {

@@ -99,7 +99,12 @@ func (x *Executor) Recover(ctx context.Context, t *engine.Task) engine.Outcome {
 	if t.Step.Role != nil {
 		outcome.Usage = machine.Usage{AgentCalls: 1, CostUnknown: true}
 	}
-	return x.space(t).confinement.recover(ctx, t, outcome)
+	if x = x.space(t); t.Step.Edits() {
+		if outcome, did := x.recoverApart(ctx, t, outcome); did {
+			return outcome
+		}
+	}
+	return x.confinement.recover(ctx, t, outcome)
 }
 
 // Snapshot implements engine.Executor.

@@ -70,8 +70,11 @@ func TestDefinitionsInTheManual(t *testing.T) {
 }
 
 func TestExamples(t *testing.T) {
-	succeeds(t, "../..", "check", "examples")
-	succeeds(t, "../..", "test", "--require-coverage", "examples")
+	files, _ := filepath.Glob("../../examples/*.md")
+	succeeds(t, ".", append([]string{"check"}, files...)...)
+	succeeds(t, ".", append([]string{"test", "--require-coverage"}, files...)...)
+	succeeds(t, "../../examples/best-of-three", "check") // a project, as one of its workflows calls the other
+	succeeds(t, "../../examples/best-of-three", "test", "--require-coverage")
 }
 
 func TestLinksInTheManual(t *testing.T) {

@@ -44,7 +44,7 @@ func scenarios(rich bool) *rapid.Generator[*scenario] {
 }
 
 func (s *scenario) flow(size int, rich bool) *flow {
-	f := &flow{name: fmt.Sprint("flow", len(s.flows))}
+	f := &flow{name: fmt.Sprint("flow", len(s.flows)), isolated: rich && s.oneIn(3)}
 	branching := pick(s.dice, 8, 3, 2)
 	for i := range size {
 		n := &node{name: fmt.Sprint("s", i), when: s.oneIn(4), always: s.oneIn(5), work: s.work(rich)}
@@ -137,6 +137,9 @@ func (f *flow) text() string {
 	text := "---\nparams: {flag: {type: bool}, list: {type: list}, passes: {type: int}}\nstages:\n"
 	for i, n := range f.nodes {
 		text += "  - " + n.text(slices.Equal(n.after, f.nodes[max(i-1, 0):i])) + "\n"
+	}
+	if f.isolated {
+		text += "isolation: worktree\n"
 	}
 	if f.outputs {
 		text += "outputs: {flag: '{{ params.flag }}'}\n"

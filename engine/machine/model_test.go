@@ -14,6 +14,7 @@ type flow struct {
 	name     string
 	nodes    []*node
 	outputs  bool
+	isolated bool
 	handoffs []handoff
 }
 
@@ -111,10 +112,11 @@ type loopUse struct {
 type modelRun struct {
 	*flow
 	*world
-	path  string
-	once  bool // a calling stage is not safe to repeat
-	lives map[*node]*life
-	uses  map[*rule]loopUse
+	path     string
+	homeless bool // its worktree could not be opened
+	once     bool // a calling stage is not safe to repeat
+	lives    map[*node]*life
+	uses     map[*rule]loopUse
 }
 
 // settleAll runs the declared stages and returns the reason why they failed, if they did.
@@ -147,6 +149,9 @@ func (m *modelRun) takeTurn(n *node) {
 	defer func() { m.record(m.path, n.name, turn{l.status, l.reason, l.visits}) }()
 
 	switch {
+	case m.homeless:
+		l.status, l.reason = "blocked", ""
+		return
 	case n.always:
 	case behindFailure:
 		l.status, l.reason = "blocked", ""

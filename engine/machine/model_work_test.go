@@ -1,6 +1,7 @@
 package machine_test
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -10,7 +11,7 @@ import (
 // This file has the model's account of one visit, and of a workflow's end.
 
 type work struct {
-	kind                           string // run, set, ask, agents, workflow, gates or webhook
+	kind                           string // run, set, ask, agents, workflow, gates, webhook or worktree
 	agents                         []string
 	callee                         *flow
 	gates                          int
@@ -26,7 +27,7 @@ type handoff struct {
 func (w work) writes() bool { return slices.Contains(w.agents, "coder") || w.callee.writes() }
 
 func (f *flow) writes() bool {
-	return f != nil && (slices.ContainsFunc(f.nodes, func(n *node) bool { return n.writes() }) ||
+	return f != nil && !f.isolated && (slices.ContainsFunc(f.nodes, func(n *node) bool { return n.writes() }) ||
 		slices.ContainsFunc(f.handoffs, func(h handoff) bool { return h.callee.writes() }))
 }
 
@@ -121,7 +122,13 @@ func (f *flow) editsInOrder(n *node) bool {
 
 // run returns the reason why a workflow fails, if it does.
 func (m *modelRun) run() string {
-	reason := m.settleAll()
+	var reason string
+	if m.isolated {
+		reason = m.own("worktree:open", work{kind: "worktree"})
+		m.homeless = reason != ""
+		m.sawIf(m.homeless && slices.ContainsFunc(m.nodes, func(n *node) bool { return n.always }), "an always stage with no worktree")
+	}
+	reason = cmp.Or(reason, m.settleAll())
 	if m.outputs && m.conclude(m.path) == broken && reason == "" {
 		reason = "error"
 	}
@@ -129,23 +136,39 @@ func (m *modelRun) run() string {
 	if reason != "" {
 		unwanted = "success"
 	}
+	if m.isolated {
+		m.sawIf(reason != "" && !m.homeless, "a commit after a failure")
+		m.sawIf(m.once, "a worktree below a once stage")
+		reason = cmp.Or(reason, m.own("worktree:commit", work{kind: "worktree"}))
+	}
 	for i, h := range m.handoffs {
-		n := &node{name: fmt.Sprint("handoff:", i+1), work: work{kind: "workflow", callee: h.callee}}
-		if h.on == unwanted {
-			m.record(m.path, n.name, turn{status: "skipped"})
-			continue
-		}
-		if h.callee == nil {
-			n.work = work{kind: "webhook", retries: 4}
-		}
-		result := m.visit(machine.Address{Path: m.path, Stage: n.name, Visit: 1}, n, "")
-		m.record(m.path, n.name, turn{statusOf(result.reason), result.reason, 1})
-		m.saw("a " + n.kind + " handoff that " + statusOf(result.reason))
-		if reason == "" && h.callee != nil {
-			reason = result.reason
+		name := fmt.Sprint("handoff:", i+1)
+		switch {
+		case h.on == unwanted && (!m.homeless || h.callee == nil):
+			m.record(m.path, name, turn{status: "skipped"})
+		case h.callee == nil:
+			m.saw("a webhook handoff that " + statusOf(m.own(name, work{kind: "webhook", retries: 4})))
+		default:
+			result := m.own(name, work{kind: "workflow", callee: h.callee})
+			m.sawIf(!m.homeless, "a workflow handoff that "+statusOf(result))
+			reason = cmp.Or(reason, result)
 		}
 	}
+	if m.isolated && slices.ContainsFunc(m.handoffs, func(h handoff) bool { return h.callee != nil }) {
+		reason = cmp.Or(reason, m.own("worktree:commit:2", work{kind: "worktree"}))
+	}
 	return reason
+}
+
+// own runs a stage that the plan adds, and returns why it failed, if it did.
+func (m *modelRun) own(name string, w work) string {
+	if m.homeless && w.kind != "webhook" {
+		m.record(m.path, name, turn{status: "blocked"})
+		return ""
+	}
+	result := m.visit(machine.Address{Path: m.path, Stage: name, Visit: 1}, &node{name: name, work: w}, "")
+	m.record(m.path, name, turn{statusOf(result.reason), result.reason, 1})
+	return result.reason
 }
 
 func statusOf(reason string) string {

@@ -123,7 +123,7 @@ func (a *audit) checkOutstanding(given []machine.Command) {
 func (a *audit) checkNothingIdles() {
 	for _, f := range a.m.Frames {
 		for _, s := range f.Workflow.Stages[:f.Workflow.Declared] {
-			free := true
+			free := f.Workflow.Open == nil || f.Stages[f.Workflow.Open.Index].Phase == machine.Settled
 			for _, before := range s.After {
 				free = free && f.Stages[before.Index].Phase == machine.Settled
 			}

@@ -123,6 +123,7 @@ func TestAgreesWithTheModelInEveryCase(t *testing.T) {
 		"a stage blocked by an open failure", "a run that ends with a failure open",
 		"a retry after exit", "a retry after gate", "workers_required met despite a failure", "more items than may run at once",
 		"a workflow handoff that failed", "a workflow handoff that succeeded", "a webhook handoff that failed",
+		"an always stage with no worktree", "a commit after a failure", "a worktree below a once stage",
 	} {
 		if reached[what] < enough {
 			t.Errorf("only %d scenarios have %q", reached[what], what)

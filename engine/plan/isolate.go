@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/fleet/fleet/definitions"
@@ -14,11 +15,12 @@ const commitName = "worktree:commit"
 // isolate adds the stages that open and commit a workflow's worktree, around its handoffs.
 func (c *compiler) isolate(w *Workflow, onParams scope, handoffs func()) {
 	def := w.Def
-	if !def.Isolated() {
+	if def.Isolated() {
+		w.noteEffect(def.Isolation.Pos, "makes a worktree and a branch")
+	} else if !c.Isolate || c.stack[0] != def {
 		handoffs()
 		return
 	}
-	w.noteEffect(def.Isolation.Pos, "makes a worktree and a branch")
 	name := Field{InValue, literal(def.Name)}
 	w.Open = w.addOwn(OpenName, "start", &Step{
 		Kind: OpenWorktree, Inputs: object(name, Field{inBase, c.value(def.Base, onParams, asText)}), Limits: object(Field{InTimeout, w.timeout}),
@@ -32,7 +34,8 @@ func (c *compiler) isolate(w *Workflow, onParams scope, handoffs func()) {
 }
 
 func (w *Workflow) addOwn(name, on string, step *Step) *Stage {
-	s := w.addAfterOutputs(&definitions.Stage{Name: definitions.Text{Value: name, Pos: w.Def.Isolation.Pos}}, on)
+	pos := cmp.Or(w.Def.Isolation.Pos, definitions.Pos{File: w.Def.File, Line: 1, Column: 1})
+	s := w.addAfterOutputs(&definitions.Stage{Name: definitions.Text{Value: name, Pos: pos}}, on)
 	s.Steps = []*Step{step}
 	return s
 }
@@ -67,6 +70,11 @@ func (s *Step) Edits() bool {
 
 // Shares reports whether the step calls a workflow that works in its caller's tree.
 func (s *Step) Shares() bool { return s.Callee != nil && s.Callee.Open == nil }
+
+// MayBranch reports whether running the stage may make a worktree, for its workflow or for an agent.
+func (s *Stage) MayBranch() bool {
+	return s.Steps[0].Kind == OpenWorktree || s.edits() && (s.Rivalled || s.ForEach != nil || s.Def.Parallel != nil)
+}
 
 func (s *Stage) edits() bool {
 	return slices.ContainsFunc(s.Steps, func(step *Step) bool {

@@ -23,6 +23,8 @@ type commands struct {
 	Items   itemsCmd   `cmd:"" group:"Runs" help:"List or reset the work items that intakes have given to runs."`
 	Logs    logsCmd    `cmd:"" group:"Runs" help:"Print what a run's commands and agents printed."`
 
+	Worktree worktreeCmd `cmd:"" group:"Runs" help:"List and remove the worktrees that runs have left."`
+
 	List  listCmd  `cmd:"" group:"Definitions" help:"List the definitions of every tier."`
 	Check checkCmd `cmd:"" group:"Definitions" help:"Find the faults in definitions without running anything."`
 	Allow allowCmd `cmd:"" group:"Definitions" help:"Review this project's definitions, and trust them as they are now."`

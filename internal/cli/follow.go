@@ -103,6 +103,9 @@ func footnotes(r *runs.Report) (lines []string) {
 	for _, artifact := range r.Artifacts {
 		lines = append(lines, fmt.Sprintf("artifact %s: %s", artifact.Name, artifact.Path))
 	}
+	for _, w := range r.Worktrees {
+		lines = append(lines, strings.TrimPrefix(fmt.Sprintf("%s: branch %s, in %s", w.Stage, w.Branch, w.Dir), ": "))
+	}
 	for _, w := range r.Waiting {
 		lines = append(lines, fmt.Sprintf("%s is waiting: %s\n  %s", w.Stage, w.Message, nextStep(r, w)))
 	}

@@ -53,6 +53,11 @@ func Of(w *plan.Workflow) Graph {
 		for _, name := range s.Def.After {
 			declared[w.Stage(name.Value)] = true
 		}
+		if w.Open != nil && s.On == "" && len(s.After) == 0 {
+			node.After = append(node.After, w.Open.Name)
+		} else if s == w.Open {
+			node.On = ""
+		}
 		for _, before := range s.After {
 			if declared[before] {
 				node.After = append(node.After, before.Name)
@@ -81,6 +86,9 @@ func Order(w *plan.Workflow) (order []*plan.Stage) {
 			order = append(order, s)
 		}
 	}
+	if w.Open != nil {
+		place(w.Open)
+	}
 	for _, s := range w.Stages {
 		place(s)
 	}
@@ -105,6 +113,8 @@ func does(s *plan.Stage) string {
 		work = "ask " + written(def.Ask)
 	case plan.Wait:
 		work = "wait " + written(def.Wait)
+	case plan.OpenWorktree, plan.CommitWorktree:
+		work = string(s.Steps[0].Kind)
 	case plan.Call, plan.Intake, plan.GitHub, plan.Webhook: // a webhook's URL is often a secret
 		work = string(s.Steps[0].Kind) + " " + short(s.Steps[0].Name)
 	}
@@ -148,7 +158,7 @@ func notes(s *plan.Stage) (notes []string) {
 	switch {
 	case s.On == "always":
 		notes = append(notes, "once the run is over")
-	case s.On != "":
+	case s.On == "success", s.On == "failure":
 		notes = append(notes, "on the run's "+s.On)
 	case def.Always:
 		notes = append(notes, "always runs")

@@ -47,6 +47,9 @@ func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
 			}
 		}
 	}
+	if r.hideWorktrees(c); r.Machine.Root() == nil {
+		r.host.reap(ctx, c.Worktrees, w)
+	}
 	env, unlock, err := r.lockCheckout(ctx, w)
 	if err != nil {
 		return err
@@ -92,7 +95,7 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error)
 			w.Note(fmt.Sprint("leftover processes ended: ", left))
 		}
 		err = r.list(machine.Running, time.Time{})
-	case r.Machine.Plan.ReadsDiff:
+	case r.Machine.Plan.ReadsDiff && r.Machine.Plan.Root.Open == nil:
 		r.Tree, err = p.Workspace.Snapshot(ctx, "start")
 		p.Tree = r.Tree
 	}
@@ -107,7 +110,7 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error)
 	defer func() { r.Machine.Notify = nil }()
 	executor := stages.New(p)
 	status, err := engine.Drive(ctx, engine.Params{
-		Machine: r.Machine, With: r.with, Journal: r.Run, Executor: executor, Lane: executor.Lane,
+		Machine: r.Machine, With: r.with, Journal: r.Run, Executor: executor, Lane: executor.Lane, CanPart: r.canPart(ctx, p.Config, w),
 		MaxWorkers: p.Config.MaxWorkers, Watchdog: watchdog(p.Config.Watchdog), Budget: p.Budget,
 		Observe: w.Event, Notice: func(n engine.Notice) { r.notice(n, w) },
 	})

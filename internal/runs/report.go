@@ -39,6 +39,7 @@ type Report struct {
 	Waiting   []WaitReport            `json:"waiting,omitempty"`
 	Reverted  []RevertReport          `json:"reverted,omitempty"`
 	Artifacts []ArtifactReport        `json:"artifacts,omitempty"`
+	Worktrees []WorktreeReport        `json:"worktrees,omitempty"`
 }
 
 // A StageReport is a stage of the run's own workflow.
@@ -77,7 +78,7 @@ type ArtifactReport struct {
 // may be large, are left out unless asked for.
 func (r *Run) Report(stageOutputs bool) (*Report, error) {
 	m, root, hide := r.Machine, r.Machine.Root(), r.Redactor()
-	report := &Report{Listing: ListingOf(r.Run), Outputs: map[string]any{}, Stages: map[string]*StageReport{}}
+	report := &Report{Listing: ListingOf(r.Run), Outputs: map[string]any{}, Stages: map[string]*StageReport{}, Worktrees: r.worktrees()}
 	if report.Usage = m.Usage; r.Ended() {
 		report.Status, report.Reason = m.Status, r.reason(m.Status)
 	}

@@ -33,6 +33,9 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*R
 	if _, err := h.serversFor(p, h.Config, h.Workspace()); err != nil {
 		return nil, err
 	}
+	if err := h.checkIsolation(p); err != nil {
+		return nil, err
+	}
 	with, err := engine.Bind(p.Root, params)
 	if err != nil {
 		return nil, Usage(err)

@@ -91,7 +91,7 @@ func (r Repo) Create(ctx context.Context, s Spec) (Worktree, error) {
 		return Worktree{}, err
 	}
 	if s.Tree != "" {
-		if err := inside.lay(ctx, s.Commit, s.Tree, s.Covers); err != nil {
+		if err := inside.lay(ctx, s.Commit, s.Tree, func(name string) bool { return strings.HasPrefix(name, s.Covers) }); err != nil {
 			return Worktree{}, err
 		}
 	}

@@ -1,11 +1,9 @@
 package worktree
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -22,9 +20,6 @@ const (
 	modeSubmodule  = "160000"
 )
 
-// draftName is where a file is written, in its own folder, before it takes its place.
-const draftName = ".fleet-draft"
-
 // A change is one path that differs between two trees.
 type change struct{ name, oldMode, mode, id string }
 
@@ -37,9 +32,30 @@ func (e *InTheWayError) Error() string {
 
 // Lay changes the files of a working tree that is as one snapshot to those of
 // another, and leaves its index alone. Each file changes whole or not at all.
-func (r Repo) Lay(ctx context.Context, from, to string) error { return r.lay(ctx, from, to, "") }
+func (r Repo) Lay(ctx context.Context, from, to string) error {
+	return r.lay(ctx, from, to, func(string) bool { return true })
+}
 
-func (r Repo) lay(ctx context.Context, from, to, within string) error {
+// FinishLay does what is left of a Lay that was cut short, given a snapshot of the
+// working tree as it is now. It leaves alone the files that have changed since from.
+func (r Repo) FinishLay(ctx context.Context, from, to, now string) error {
+	changed, err := r.changed(ctx, from, now)
+	if err != nil {
+		return err
+	}
+	return r.lay(ctx, from, to, func(name string) bool { return !changed[name] })
+}
+
+func (r Repo) changed(ctx context.Context, from, to string) (map[string]bool, error) {
+	out, err := r.line(ctx, "diff-tree", "-r", "-z", "--no-renames", "--name-only", from, to)
+	names := map[string]bool{}
+	for _, name := range items(out) {
+		names[name] = true
+	}
+	return names, err
+}
+
+func (r Repo) lay(ctx context.Context, from, to string, wanted func(name string) bool) error {
 	out, err := r.line(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to)
 	if err != nil {
 		return err
@@ -49,7 +65,7 @@ func (r Repo) lay(ctx context.Context, from, to, within string) error {
 	for pair := range slices.Chunk(items(out), 2) {
 		fields := strings.Fields(pair[0][1:])
 		switch c := (change{name: pair[1], oldMode: fields[0], mode: fields[1], id: fields[3]}); {
-		case !strings.HasPrefix(c.name, within), c.oldMode == modeSubmodule, c.mode == modeSubmodule:
+		case !wanted(c.name), c.oldMode == modeSubmodule, c.mode == modeSubmodule:
 		case c.mode == modeAbsent:
 			removed[c.name] = true
 		default:
@@ -119,75 +135,4 @@ func (r Repo) holds(ctx context.Context, root *os.Root, c change, info fs.FileIn
 	}
 	id, _ := hash.output(ctx, "hash-object", "--no-filters", source)
 	return id == c.id && info.Mode().IsRegular() == (c.mode != modeLink)
-}
-
-func (r Repo) write(ctx context.Context, root *os.Root, changes []change) error {
-	if len(changes) == 0 {
-		return nil
-	}
-	var ids strings.Builder
-	for _, c := range changes {
-		ids.WriteString(c.id + "\n")
-	}
-	blobs, pipe := io.Pipe()
-	defer blobs.Close()
-	go func() {
-		pipe.CloseWithError(call{Repo: r, stdin: ids.String()}.stream(ctx, pipe, "cat-file", "--batch=%(objectsize)"))
-	}()
-	reader := bufio.NewReader(blobs)
-	for _, c := range changes {
-		var size int64
-		_, err := fmt.Fscanln(reader, &size)
-		if err == nil {
-			err = place(root, c, reader, size)
-		}
-		if err == nil {
-			_, err = reader.Discard(1)
-		}
-		if err != nil {
-			return fmt.Errorf("write %s: %w", c.name, err)
-		}
-	}
-	return nil
-}
-
-// place keeps the permissions of the file that it replaces, which git does not record.
-func place(root *os.Root, c change, content io.Reader, size int64) error {
-	draft := path.Join(path.Dir(c.name), draftName)
-	if err := errors.Join(root.MkdirAll(path.Dir(c.name), 0o777), root.RemoveAll(draft)); err != nil {
-		return err
-	}
-	if err := writeDraft(root, draft, c.mode, content, size); err != nil {
-		return errors.Join(err, root.RemoveAll(draft))
-	}
-	var err error
-	if old, _ := root.Lstat(c.name); old != nil && old.IsDir() {
-		err = root.RemoveAll(c.name) // checkRoom has seen that only folders are left in it
-	} else if old != nil && old.Mode().IsRegular() && c.mode == c.oldMode {
-		err = root.Chmod(draft, old.Mode().Perm())
-	}
-	if err != nil {
-		return err
-	}
-	return root.Rename(draft, c.name)
-}
-
-func writeDraft(root *os.Root, draft, mode string, content io.Reader, size int64) error {
-	perm := fs.FileMode(0o666)
-	switch mode {
-	case modeLink:
-		var target strings.Builder
-		if _, err := io.CopyN(&target, content, size); err != nil {
-			return err
-		}
-		return root.Symlink(target.String(), draft)
-	case modeExecutable:
-		perm = 0o777
-	}
-	f, err := root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
-	if err != nil {
-		return err
-	}
-	_, err = io.CopyN(f, content, size)
-	return errors.Join(err, f.Sync(), f.Close())
 }

@@ -1,0 +1,186 @@
+package stages
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/value"
+	"github.com/fleet/fleet/internal/worktree"
+)
+
+// A trip is one process's part in an errand. Its Executor is that of the Space.
+type trip struct {
+	*Executor
+	*errand
+	task *engine.Task
+	log  io.Writer
+}
+
+// An ownOutcome is an error that is an agent's, or the setup command's, own outcome.
+type ownOutcome struct{ engine.Outcome }
+
+func (s ownOutcome) Error() string { return s.Message }
+
+// apart has an agent work in a worktree of its own, and merges that into the Space.
+func (x *Executor) apart(ctx context.Context, t *engine.Task, log io.Writer) (outcome engine.Outcome) {
+	e, err := x.errandOf(t.At)
+	if err != nil {
+		return failedWith(err)
+	}
+	e.Unreported = unreported{} // whoever left it has told the engine, or Recover has
+	trip := trip{x, e, t, log}
+	defer func() { x.spaces.Delete(e.Own.Branch) }()
+	if err = trip.travel(ctx); err == nil {
+		outcome.Session = e.Session
+		var values value.Decoder
+		outcome.Output, err = values.Decode(e.Output)
+		outcome.Text, _ = values.Decode(e.Text) // it is a string, or nil
+	}
+	if own, ok := errors.AsType[ownOutcome](err); ok {
+		outcome = own.Outcome
+	} else if _, ok := errors.AsType[*worktree.InTheWayError](err); ok {
+		outcome.Failure = failed(machine.ReasonConflict, "its work cannot be merged: %v", err)
+	} else if err != nil {
+		outcome = failedWith(err)
+	}
+	if err != nil && outcome.Hold == "" && e.Phase != unmade && outcome.Reason != machine.ReasonConflict || e.Phase == landing {
+		outcome.Message += "; its work is kept in " + e.Own.Dir
+	}
+	return e.report(outcome)
+}
+
+func (e *errand) report(outcome engine.Outcome) engine.Outcome {
+	outcome.Usage, outcome.Reverted, outcome.Reapply = e.Unreported.Usage, e.Unreported.Reverted, e.Unreported.Reapply
+	return outcome
+}
+
+// travel takes an errand from whatever phase it is in to its end.
+func (x trip) travel(ctx context.Context) (err error) {
+	if _, gone := os.Stat(x.Own.Dir); x.Phase == unmade || x.Phase == working && gone != nil {
+		err = x.prepare(ctx)
+	} else {
+		err = x.save(x.errand, x.Phase)
+	}
+	if err == nil && x.Phase == working {
+		err = x.work(ctx)
+	}
+	if err == nil && x.Phase != merged {
+		err = x.task.AwaitTurn(ctx)
+	}
+	for err == nil && x.Phase != merged {
+		if x.Phase >= conflicted {
+			err = x.resolve(ctx)
+		} else {
+			err = x.merge(context.WithoutCancel(ctx))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if err := x.remove(context.WithoutCancel(ctx)); err != nil {
+		x.task.Warn(fmt.Sprint("is merged, but its worktree cannot be removed: ", err))
+	}
+	return nil
+}
+
+func (x trip) own() *Executor { return x.in(x.Own) }
+
+func (x trip) remove(ctx context.Context) error {
+	r, err := x.repo()
+	if err != nil {
+		return err
+	}
+	return r.Remove(ctx, x.Name)
+}
+
+// prepare makes the worktree afresh: no agent has worked in any that is there.
+func (x trip) prepare(ctx context.Context) error {
+	if err := x.remove(ctx); err != nil {
+		return err
+	}
+	var outcome engine.Outcome
+	if x.Own, outcome = x.branchOff(ctx, x.task, x.log, x.Name, x.At.String(), ""); !outcome.OK() {
+		return ownOutcome{outcome}
+	}
+	r, err := x.own().repo()
+	if err == nil {
+		err = r.Track(ctx)
+	}
+	if err == nil {
+		x.errand.Base, err = x.own().checkout.Snapshot(ctx, "base")
+	}
+	if err != nil {
+		return err
+	}
+	return x.save(x.errand, working)
+}
+
+func (x trip) work(ctx context.Context) error {
+	outcome, err := x.ask(ctx, attemptAt(x.task, x.task.Stage.Schema))
+	if err != nil {
+		return err
+	}
+	x.Output, x.Text = value.Of(outcome.Output), value.Of(outcome.Text)
+	if x.Work.Tree, err = x.own().current(context.WithoutCancel(ctx)); err != nil {
+		return err
+	}
+	if x.Work.Tree == x.errand.Base {
+		return x.save(x.errand, merged)
+	}
+	return x.save(x.errand, worked)
+}
+
+// ask has the agent hold a conversation in its worktree.
+func (x trip) ask(ctx context.Context, talk *conversation) (engine.Outcome, error) {
+	space := x.task.Space
+	defer func() { x.task.Space = space }()
+	x.task.Space, talk.usage = x.Own, x.Unreported.Usage
+	outcome := x.own().converse(ctx, x.log, talk)
+	x.Unreported.Usage, x.Session = talk.usage, cmp.Or(outcome.Session, x.Session)
+	x.noteReverted(outcome)
+	if !outcome.OK() {
+		return outcome, ownOutcome{outcome}
+	}
+	return outcome, nil
+}
+
+// noteReverted points the command that reapplies files at the Space, which outlasts the worktree.
+func (x trip) noteReverted(outcome engine.Outcome) {
+	r, err := x.repo()
+	if len(outcome.Reverted) == 0 || err != nil {
+		return
+	}
+	quoted := strings.NewReplacer("'", `'\''`).Replace
+	u := &x.Unreported
+	u.Reverted = slices.Compact(slices.Sorted(slices.Values(slices.Concat(u.Reverted, outcome.Reverted))))
+	command := strings.Replace(outcome.Reapply, quoted(r.TopOf(x.Own.Dir)), quoted(r.Root), 1)
+	u.Reapply = strings.TrimPrefix(u.Reapply+" && "+command, " && ")
+}
+
+// recoverApart clears up after an agent that worked apart, and reports whether
+// this one did. It ends a merge that was half done, before anything sees it.
+func (x *Executor) recoverApart(ctx context.Context, t *engine.Task, cutShort engine.Outcome) (_ engine.Outcome, did bool) {
+	e, err := x.errandOf(t.At)
+	if err != nil || e.Phase == unmade {
+		return cutShort, false
+	}
+	trip := trip{x, e, t, io.Discard}
+	var outcome engine.Outcome
+	switch _, gone := os.Stat(e.Own.Dir); {
+	case e.Phase == landing:
+		_ = trip.merge(ctx) // the step tries again, and says what is wrong
+	case gone == nil && (e.Phase == working || e.Phase == resolving):
+		outcome = trip.own().confinement.recover(ctx, t, outcome)
+		trip.noteReverted(outcome)
+		e.Unreported.Usage.Add(cutShort.Usage)
+	}
+	return e.report(outcome), true
+}
