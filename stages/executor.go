@@ -28,6 +28,7 @@ type Params struct {
 	// Branch, Base and Tree are the checkout's branch, commit and snapshot as the run began.
 	Branch, Base, Tree string
 	Protect            []string
+	Origin             Origin // zero unless the run is a fork
 
 	Env      []string
 	Redactor *redact.Redactor

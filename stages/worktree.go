@@ -20,6 +20,10 @@ func (x *Executor) openWorktree(ctx context.Context, t *engine.Task, log io.Writ
 	if !outcome.OK() {
 		return outcome
 	}
+	if x.forks(t.At.Path) { // its changes so far include those that it inherits
+		space.Base, space.Tree = x.Base, x.Tree
+		return engine.Outcome{Output: space.Output()}
+	}
 	var err error
 	if space.Tree, err = x.enter(space).Workspace.Snapshot(ctx, "start"); err != nil {
 		return failedWith(err)
@@ -64,7 +68,9 @@ func (x *Executor) create(ctx context.Context, name, stage, base string) (space 
 	if spec.Directory, err = home.Directory(settings.Directory); err != nil {
 		return space, err
 	}
-	if spec.Commit, err = from.Resolve(ctx, cmp.Or(base, "HEAD")); err == nil && base == "" {
+	if x.forks(stage) {
+		spec.Commit, spec.Tree, spec.Covers = x.Origin.Commit, x.Origin.Tree, home.Prefix
+	} else if spec.Commit, err = from.Resolve(ctx, cmp.Or(base, "HEAD")); err == nil && base == "" {
 		spec.Tree, err = x.current(ctx)
 	}
 	if err != nil {

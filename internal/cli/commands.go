@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -22,6 +23,9 @@ type commands struct {
 	Show    showCmd    `cmd:"" group:"Runs" help:"Describe a run."`
 	Items   itemsCmd   `cmd:"" group:"Runs" help:"List or reset the work items that intakes have given to runs."`
 	Logs    logsCmd    `cmd:"" group:"Runs" help:"Print what a run's commands and agents printed."`
+	Diff    diffCmd    `cmd:"" group:"Runs" help:"Print what a run, or a stage of it, changed."`
+	Undo    undoCmd    `cmd:"" group:"Runs" help:"Take a run's changes out of the working tree, and keep other edits."`
+	Fork    forkCmd    `cmd:"" group:"Runs" help:"Do a run again from one of its stages, in a new worktree."`
 
 	Worktree worktreeCmd `cmd:"" group:"Runs" help:"List and remove the worktrees that runs have left."`
 
@@ -51,6 +55,11 @@ func (a *app) parse(args []string) error {
 	switch args[0] {
 	case "__complete":
 		return a.completeLine(args[1:])
+	case "fork":
+		if !slices.ContainsFunc(args, isHelp) {
+			return a.fork(args[1:])
+		}
+		args = []string{"fork", "--help"}
 	case "explain":
 		rest, err := a.takeLeadingFlags(args[1:])
 		if err != nil {

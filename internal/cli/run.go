@@ -17,6 +17,11 @@ type runCmd struct {
 }
 
 func (a *app) runWorkflow(target string, words []string) error {
+	return a.startWorkflow(target, words, func(p *plan.Plan, params map[string]any) (*runs.Run, error) { return a.host.New(p, params, a.flags) })
+}
+
+// startWorkflow compiles a workflow, reads its params, and drives the run that prepare makes of them.
+func (a *app) startWorkflow(target string, words []string, prepare func(*plan.Plan, map[string]any) (*runs.Run, error)) error {
 	if err := a.openFor(target, words); err != nil {
 		return err
 	}
@@ -46,7 +51,7 @@ func (a *app) runWorkflow(target string, words []string) error {
 			return err
 		}
 	}
-	r, err := a.host.New(p, line.params, a.flags)
+	r, err := prepare(p, line.params)
 	if err != nil {
 		return err
 	}

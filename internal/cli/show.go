@@ -23,6 +23,9 @@ func (c *showCmd) Run(a *app) error {
 		return a.printJSON(report)
 	}
 	a.printf("%s", headline(report))
+	if f := report.Fork; f != nil {
+		a.printf("forked from run %s at %s", f.Run, f.At)
+	}
 	a.printf("started %s in %s\n\n", r.Started.Local().Format(time.DateTime), r.Workspace)
 	t := newTable(a.stdout)
 	t.row("STAGE", "VISITS", "STATUS")

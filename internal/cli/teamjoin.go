@@ -20,7 +20,7 @@ const oldCopy = 7 * 24 * time.Hour
 // runCommand runs a parsed command. Only those that read definitions depend on the team.
 func (a *app) runCommand(command *kong.Context) error {
 	name, _, _ := strings.Cut(command.Command(), " ")
-	if slices.Contains([]string{"list", "check", "test", "graph", "new", "fork"}, name) {
+	if slices.Contains([]string{"list", "check", "test", "graph", "new"}, name) {
 		if err := a.joinTeam(); err != nil {
 			return err
 		}

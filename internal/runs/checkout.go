@@ -30,7 +30,12 @@ func (r *Run) lockCheckout(ctx context.Context, w Watcher) (env []string, unlock
 	if !writes && !checks {
 		return nil, func() {}, nil
 	}
-	root := cmp.Or(workspace.Find(r.Workspace).Root, r.Workspace)
+	return r.holdCheckout(ctx, r.Workspace, writes, w.Note)
+}
+
+// holdCheckout takes the lock of the checkout that holds dir: alone if it writes, else shared.
+func (r *Run) holdCheckout(ctx context.Context, dir string, writes bool, note func(string)) (env []string, unlock func(), err error) {
+	root := cmp.Or(workspace.Find(dir).Root, dir)
 	name := fmt.Sprintf("%.12x", sha256.Sum256([]byte(root)))
 	env = []string{heldVariable + "=" + name + "-" + r.ID}
 	if held := filepath.Base(r.host.Getenv(heldVariable)); strings.HasPrefix(held, name) {
@@ -47,7 +52,7 @@ func (r *Run) lockCheckout(ctx context.Context, w Watcher) (env []string, unlock
 	}
 	got, err := try()
 	if err == nil && !got {
-		w.Note("waiting for another run to finish with " + root)
+		note("waiting for another run to finish with " + root)
 		_, err = wait(ctx, 100*time.Millisecond)
 	}
 	return env, func() { _ = lock.Close() }, err

@@ -63,7 +63,7 @@ func (r *Run) stageParams(c *config.Config) (stages.Params, error) {
 	budget, err := r.budget(c)
 	return stages.Params{
 		Run: r.ID, Dir: r.Workspace, StateDir: r.Dir(), Workspace: workspace.New(r.Workspace, r.Dir(), r.ID),
-		Branch: r.Branch, Base: r.Base, Tree: r.Tree, Protect: r.Machine.Plan.Protect,
+		Branch: r.Branch, Base: r.Base, Tree: r.Tree, Protect: r.Machine.Plan.Protect, Origin: r.worktreeOrigin(),
 		Env: r.host.Env, Redactor: r.Redactor(), Config: c, Budget: budget, Provider: providers(c), Claims: claims{r},
 	}, err
 }
@@ -109,11 +109,15 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error)
 	}
 	defer func() { r.Machine.Notify = nil }()
 	executor := stages.New(p)
-	status, err := engine.Drive(ctx, engine.Params{
+	params := engine.Params{
 		Machine: r.Machine, With: r.with, Journal: r.Run, Executor: executor, Lane: executor.Lane, CanPart: r.canPart(ctx, p.Config, w),
 		MaxWorkers: p.Config.MaxWorkers, Watchdog: watchdog(p.Config.Watchdog), Budget: p.Budget,
 		Observe: w.Event, Notice: func(n engine.Notice) { r.notice(n, w) },
-	})
+	}
+	if err := r.withHistory(ctx, &params, executor, w); err != nil {
+		return err
+	}
+	status, err := engine.Drive(ctx, params)
 	proc.Sweep(r.ID)
 	if err != nil {
 		return err

@@ -34,6 +34,7 @@ func ListingOf(r *journal.Run) Listing {
 type Report struct {
 	Listing
 	Message   string                  `json:"message,omitempty"`
+	Fork      *Origin                 `json:"fork,omitempty"`
 	Outputs   map[string]any          `json:"outputs"`
 	Stages    map[string]*StageReport `json:"stages"`
 	Waiting   []WaitReport            `json:"waiting,omitempty"`
@@ -78,7 +79,7 @@ type ArtifactReport struct {
 // may be large, are left out unless asked for.
 func (r *Run) Report(stageOutputs bool) (*Report, error) {
 	m, root, hide := r.Machine, r.Machine.Root(), r.Redactor()
-	report := &Report{Listing: ListingOf(r.Run), Outputs: map[string]any{}, Stages: map[string]*StageReport{}, Worktrees: r.worktrees()}
+	report := &Report{Listing: ListingOf(r.Run), Fork: r.origin(), Outputs: map[string]any{}, Stages: map[string]*StageReport{}, Worktrees: r.worktrees()}
 	if report.Usage = m.Usage; r.Ended() {
 		report.Status, report.Reason = m.Status, r.reason(m.Status)
 	}

@@ -3,6 +3,7 @@ package runs
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"github.com/fleet/fleet/definitions"
@@ -45,6 +46,9 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*R
 		if f.Setting.Kept {
 			header.Flags = append(header.Flags, f.String())
 		}
+	}
+	if file := p.Root.Def.File; file.Tier == definitions.Direct {
+		header.File, _ = filepath.Abs(file.Path) // the working directory was found a moment ago
 	}
 	if header.Branch, header.Base, err = h.checkout.Head(); err != nil {
 		return nil, err
@@ -95,7 +99,7 @@ func frozenPlan(stored *journal.Run) (*plan.Plan, error) {
 		return nil, err
 	}
 	catalog := definitions.Frozen(files)
-	p := plan.Params{Catalog: catalog, Policy: stored.Policy, Unchecked: true}
+	p := plan.Params{Catalog: catalog, Policy: stored.Policy, Isolate: stored.Fork != nil, Unchecked: true}
 	if stored.Crew != "" {
 		if p.Crew, err = catalog.Crew(stored.Crew); err != nil {
 			return nil, err

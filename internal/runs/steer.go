@@ -28,7 +28,7 @@ func (r *Run) Resume(ctx context.Context, flags []config.Flag, w Watcher) error 
 
 // Answer ends a hold. It carries the run on, unless a live process owns it.
 func (r *Run) Answer(ctx context.Context, answer machine.Event, flags []config.Flag, w Watcher) error {
-	if err := r.checkBranch(); err != nil {
+	if err := cmp.Or(r.checkBranch(), r.checkNotUndone()); err != nil {
 		return err
 	}
 	return r.request(ctx, answer, func() error { return r.carryOn(ctx, flags, w) })
@@ -97,7 +97,7 @@ func (r *Run) carryOn(ctx context.Context, flags []config.Flag, w Watcher) error
 	if r.Ended() {
 		return r.tidy()
 	}
-	if err := r.checkBranch(); err != nil {
+	if err := cmp.Or(r.checkBranch(), r.checkNotUndone()); err != nil {
 		return err
 	}
 	kept, _, err := config.SplitFlags(r.Flags)
