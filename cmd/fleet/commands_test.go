@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"testing"
 	"time"
 
 	_ "github.com/robfig/cron/v3" // keeps the library that a script copies in the module cache
@@ -131,24 +132,47 @@ func commitEverything(ts *testscript.TestScript, _ []string) {
 	ts.Check(ts.Exec("sh", "-c", "git init -qb main && git add . && git commit -qm start --allow-empty"))
 }
 
+// useProvider makes a provider the default, and keeps those that were added before.
 func useProvider(ts *testscript.TestScript, kind string, command ...string) {
-	config, err := json.Marshal(map[string]any{"provider": kind, "providers": map[string]any{kind: map[string]any{"type": kind, "command": command}}})
+	path := filepath.Join(ts.Getenv("FLEET_HOME"), "config.json")
+	earlier := struct{ Providers map[string]any }{map[string]any{}}
+	if text, err := os.ReadFile(path); err == nil {
+		ts.Check(json.Unmarshal(text, &earlier))
+	}
+	earlier.Providers[kind] = map[string]any{"type": kind, "command": command}
+	config, err := json.Marshal(map[string]any{"provider": kind, "providers": earlier.Providers})
 	ts.Check(err)
-	ts.Check(os.MkdirAll(ts.Getenv("FLEET_HOME"), 0o700))
-	ts.Check(os.WriteFile(filepath.Join(ts.Getenv("FLEET_HOME"), "config.json"), config, 0o600))
+	ts.Check(os.MkdirAll(filepath.Dir(path), 0o700))
+	ts.Check(os.WriteFile(path, config, 0o600))
 }
+
+// testKey finds the Go test among a script's values.
+type testKey struct{}
 
 func startModel(ts *testscript.TestScript, args []string) {
 	script, err := modeltest.Parse([]byte(strings.ReplaceAll(ts.ReadFile(args[0]), "$WORK", ts.Getenv("WORK"))))
 	ts.Check(err)
 	server := modeltest.Start(script...)
 	ts.Defer(server.Close)
-	for _, variable := range server.Env(ts.Getenv("HOME")) {
+	agent, home := append(args, "claude")[1], ts.Getenv("HOME")
+	var env []string
+	switch agent {
+	case "claude":
+		env = server.Env(home)
+	case "codex":
+		env, err = server.CodexEnv(home)
+	case "copilot":
+		env = server.CopilotEnv(ts.Value(testKey{}).(testing.TB), home)
+	case "gemini":
+		env, err = server.GeminiEnv(home)
+	}
+	ts.Check(err)
+	for _, variable := range env {
 		if name, text, _ := strings.Cut(variable, "="); name != "PATH" {
 			ts.Setenv(name, text)
 		}
 	}
-	useProvider(ts, "claude", os.Getenv("FLEET_TEST_CLAUDE"))
+	useProvider(ts, agent, os.Getenv(modeltest.Variable(agent)))
 }
 
 func copyModule(ts *testscript.TestScript, args []string) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/fleet/fleet/internal/modeltest"
 	"github.com/fleet/fleet/internal/sandbox"
 )
 
@@ -42,6 +43,7 @@ func TestScript(t *testing.T) {
 				UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
 				Setup: func(env *testscript.Env) error {
 					withGitHub(env)
+					env.Values[testKey{}] = t
 					env.Setenv("REPO", root)
 					env.Setenv("FLEET_SANDBOX_WRITABLE", env.WorkDir)
 					env.Vars = append(env.Vars, cleanEnvironment(t, path)...)
@@ -52,13 +54,15 @@ func TestScript(t *testing.T) {
 	}
 }
 
+var agentCLIs = []string{"claude", "codex", "copilot", "gemini"}
+
 func condition(name string) (bool, error) {
 	if name == "landlock" {
 		enforced, _ := sandbox.Status()
 		return enforced, nil
 	}
-	if name == "claude" {
-		return os.Getenv("FLEET_TEST_CLAUDE") != "", nil
+	if slices.Contains(agentCLIs, name) {
+		return os.Getenv(modeltest.Variable(name)) != "", nil
 	}
 	return false, os.ErrInvalid
 }
@@ -94,7 +98,7 @@ func cleanEnvironment(t testing.TB, path string) []string {
 // pathWithoutAgents returns PATH with every agent CLI hidden, so that no test can find the user's own.
 func pathWithoutAgents(t testing.TB) string {
 	isAgent := func(e os.DirEntry) bool {
-		return slices.Contains([]string{"claude", "copilot", "codex", "gemini", "gh"}, e.Name())
+		return slices.Contains(agentCLIs, e.Name()) || e.Name() == "gh"
 	}
 	dirs := filepath.SplitList(os.Getenv("PATH"))
 	for i, dir := range dirs {
