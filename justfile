@@ -2,9 +2,9 @@
 build:
     CGO_ENABLED=0 go build -o fleet ./cmd/fleet
 
-# Run the tests that need only Go and git.
+# Run the tests that need only Go and git, and list the rest.
 test:
-    go test ./...
+    go tool gotestsum
 
 lint:
     go vet ./...

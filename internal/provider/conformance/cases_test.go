@@ -18,10 +18,12 @@ import (
 	"github.com/fleet/fleet/internal/provider"
 )
 
-var cases = []struct {
+type testCase struct {
 	name, row string
 	run       func(*rig)
-}{
+}
+
+var cases = []testCase{
 	{"edit", "Edits a file and runs a command, behind the launcher", editAndRun},
 	{"deny", "A denied write or command does not happen, and the turn goes on", denied},
 	{"confine", "Without a shell, reads only the workspace", confined},

@@ -5,7 +5,6 @@ package conformance
 import (
 	"cmp"
 	"flag"
-	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -25,29 +24,17 @@ func TestMain(m *testing.M) {
 		stdioOracle()
 		return
 	}
-	var absent []string
-	for _, a := range agents {
-		if os.Getenv(modeltest.Variable(a.name)) == "" {
-			absent = append(absent, fmt.Sprintf("%s (%s is not set)", a.name, modeltest.Variable(a.name)))
-		}
-	}
-	if len(absent) > 0 {
-		announce(fmt.Sprintf("SKIPPED: the tests that drive the real CLI of %s.\nTo install the CLIs and run them: eval \"$(.ci/tools)\"\n", strings.Join(absent, ", ")))
-	}
-	if len(absent) == len(agents) {
-		fmt.Println("testing: warning: no tests to run") // go test repeats this beside "ok", even into a pipe
-		return
-	}
 	m.Run()
 }
 
-// announce prefers the terminal, because `go test ./...` hides what a passing package prints.
-func announce(notice string) {
-	out, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0)
-	if err != nil {
-		out = os.Stdout
+func TestEveryExceptionNamesACase(t *testing.T) {
+	for _, a := range agents {
+		for name := range a.cannot {
+			if !slices.ContainsFunc(cases, func(c testCase) bool { return c.name == name }) {
+				t.Errorf("%s cannot do %q, which is no case", a.name, name)
+			}
+		}
 	}
-	fmt.Fprint(out, notice)
 }
 
 func TestConformance(t *testing.T) {
@@ -61,25 +48,25 @@ func TestConformance(t *testing.T) {
 		}
 	})
 	for _, a := range agents {
-		for _, c := range cases {
-			t.Run(a.name+"/"+c.name, func(t *testing.T) {
-				t.Parallel()
-				r := newRig(t, a)
-				family, _, _ := strings.Cut(c.name, "-")
-				if why := a.cannot[c.name]; why != "" {
-					r.note = "no: " + why
-					defer t.Skip(why)
-				} else if why := a.cannot[family]; why != "" {
-					r.note = "no"
-					defer t.Skip(why)
-				} else {
-					c.run(r)
-				}
-				mu.Lock()
-				defer mu.Unlock()
-				cells[[2]string{a.name, c.name}] = cmp.Or(r.note, "yes")
-			})
-		}
+		t.Run(a.name, func(t *testing.T) {
+			modeltest.Binary(t, a.name) // one skip for all its cases
+			t.Parallel()
+			for _, c := range cases {
+				t.Run(c.name, func(t *testing.T) {
+					t.Parallel()
+					r := newRig(t, a)
+					if why := a.cannot[c.name]; why != "" {
+						r.note = "no: " + why
+						defer t.Skip(why)
+					} else {
+						c.run(r)
+					}
+					mu.Lock()
+					defer mu.Unlock()
+					cells[[2]string{a.name, c.name}] = cmp.Or(r.note, "yes")
+				})
+			}
+		})
 	}
 }
 
