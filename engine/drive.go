@@ -30,6 +30,7 @@ type driver struct {
 	lines       map[string]*line // by the Dir of their Space
 	done        chan completion
 	arrivals    chan *Task // those that await their turn
+	printed     chan Notice
 	watched     map[*Task]*watch
 	clock       clock
 	stuck       map[machine.Address]bool      // the episodes that have been escalated
@@ -47,7 +48,7 @@ func Drive(ctx context.Context, p Params) (machine.Status, error) {
 	p.Watchdog = cmp.Or(p.Watchdog, &DefaultWatchdog)
 	d := &driver{
 		Params: p, pool: newPool(p.MaxWorkers), done: make(chan completion), watched: map[*Task]*watch{},
-		lines: map[string]*line{}, arrivals: make(chan *Task),
+		lines: map[string]*line{}, arrivals: make(chan *Task), printed: make(chan Notice),
 		clock: clock{elapsed: time.Duration(p.Machine.Elapsed) * time.Millisecond, read: time.Now()},
 		stuck: map[machine.Address]bool{}, releases: map[machine.Address]time.Time{}, expiries: map[machine.Address]time.Time{},
 	}
@@ -115,6 +116,8 @@ func (d *driver) await(tick <-chan time.Time) {
 		d.complete(c)
 	case t := <-d.arrivals:
 		d.arrive(t)
+	case n := <-d.printed:
+		d.notice(n.Kind, n.At, n.Message)
 	}
 	for len(d.watched) > 0 {
 		select {

@@ -46,7 +46,7 @@ func (d *driver) launch(tasks []*Task) {
 		ctx, end := context.WithCancelCause(d.ctx)
 		now := d.clock.now()
 		d.watched[t] = &watch{end: end, began: now, heard: now}
-		if t.Step.Role != nil {
+		if t.printed = d.printed; t.Step.Role != nil {
 			t.warnings = make(chan string, 16)
 		}
 		go func() {

@@ -59,6 +59,7 @@ const (
 	Stuck              // given once for an episode, however often its step stalls
 	Parked             // nothing is running, and the run will go on by itself
 	Unparked
+	Printed // lines of a step's output
 )
 
 // A Journal keeps one run.

@@ -30,6 +30,7 @@ type Pulse struct {
 	tools    atomic.Int64
 	spent    atomic.Pointer[machine.Usage]
 	warnings chan string
+	printed  chan<- Notice
 }
 
 // Alive says that the step is not silent.
@@ -49,6 +50,14 @@ func (p *Pulse) Warn(message string) {
 	select {
 	case p.warnings <- message:
 	default:
+	}
+}
+
+// Print shows lines to whoever watches the run, and waits until they are taken.
+// It must not be called once Execute has returned.
+func (t *Task) Print(lines string) {
+	if t.printed != nil {
+		t.printed <- Notice{Printed, t.At, lines}
 	}
 }
 

@@ -1,6 +1,7 @@
 package stages
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"path/filepath"
@@ -52,8 +53,13 @@ func (l *stepLog) create() {
 	path := LogPath(l.x.StateDir, l.task.At)
 	_ = os.MkdirAll(filepath.Dir(path), 0o700)
 	file, _ := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600) // writing to a nil file only fails
-	redacted := l.x.Redactor.With(l.task.Inputs.Env).Writer(file)
-	l.chain = []io.WriteCloser{redact.PrintableWriter(redacted), redacted, file}
+	sink, ends := io.Writer(file), []io.WriteCloser{file}
+	if l.x.Config.Verbose {
+		e := &echo{task: l.task}
+		sink, ends = io.MultiWriter(e, file), append(ends, e)
+	}
+	redacted := l.x.Redactor.With(l.task.Inputs.Env).Writer(sink)
+	l.chain = append([]io.WriteCloser{redact.PrintableWriter(redacted), redacted}, ends...)
 }
 
 func (l *stepLog) Close() {
@@ -63,4 +69,34 @@ func (l *stepLog) Close() {
 	for _, w := range l.chain {
 		_ = w.Close()
 	}
+}
+
+// longestEcho bounds what an echo holds of a line that has not ended.
+const longestEcho = 64 << 10
+
+// An echo shows a step's log in the progress, in whole lines.
+type echo struct {
+	task *engine.Task
+	held []byte
+}
+
+func (e *echo) Write(p []byte) (int, error) {
+	end := bytes.LastIndexByte(p, '\n') + 1
+	if e.held = append(e.held, p[:end]...); end > 0 || len(e.held) > longestEcho {
+		e.flush()
+	}
+	e.held = append(e.held, p[end:]...)
+	return len(p), nil
+}
+
+func (e *echo) flush() {
+	if len(e.held) > 0 {
+		e.task.Print(string(e.held))
+		e.held = e.held[:0]
+	}
+}
+
+func (e *echo) Close() error {
+	e.flush()
+	return nil
 }

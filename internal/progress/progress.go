@@ -159,11 +159,16 @@ func (d *Display) evidence(c machine.Change) string {
 
 // Notice implements runs.Watcher.
 func (d *Display) Notice(n engine.Notice) {
-	color := yellow
-	if n.Kind == engine.Stuck {
-		color = red
+	switch n.Kind {
+	case engine.Printed:
+		for line := range strings.Lines(n.Message) {
+			d.line(dim, label(n.At)+" | "+strings.TrimSuffix(line, "\n"))
+		}
+	case engine.Stuck:
+		d.line(red, label(n.At)+" "+n.Message)
+	default:
+		d.line(yellow, label(n.At)+" "+n.Message)
 	}
-	d.line(color, label(n.At)+" "+n.Message)
 }
 
 // Note implements runs.Watcher.
