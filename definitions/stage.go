@@ -127,7 +127,11 @@ func (r *reader) checkKeysApply(s *Stage, v *Value) {
 		case name == "retries" && s.Once && e.Value.Literal != 0:
 			r.Errorf(e.Key.Pos, `a stage with "once" is not safe to repeat, so it cannot have "retries"`)
 		case needs != nil && !slices.Contains(needs, string(s.Kind)) && !slices.ContainsFunc(needs, v.has):
-			r.Errorf(e.Key.Pos, "%q does nothing on a stage without %s", name, alternatives(needs))
+			report := r.Errorf
+			if slices.Contains([]string{"output", "idleTimeout", "mayEdit", "mayAdd"}, name) { // any stage may have these
+				report = r.Warnf
+			}
+			report(e.Key.Pos, "%q does nothing on a stage without %s", name, alternatives(needs))
 		}
 	}
 }

@@ -38,7 +38,7 @@ func stageKeys() table[Stage] {
 		field("intake", intakeUse(), func(s *S) *IntakeUse { return &s.Intake }, "Lists and claims the work items that are not yet done or claimed."),
 		field("github", action(), func(s *S) **Request { return &s.GitHub }, "One action on GitHub."),
 
-		field("forEach", text(), func(s *S) *Text { return &s.ForEach }, "An expression that gives a list. The stage runs once for each item."),
+		field("forEach", itemsExpression(), func(s *S) *Text { return &s.ForEach }, "An expression that gives a list. The stage runs once for each item."),
 		field("concurrency", count, func(s *S) **Value { return &s.Concurrency }, "How many items run at a time. By default maxWorkers."),
 		field("output", data(), func(s *S) **Value { return &s.Output }, "The schema that the reply or stdout must meet: the short form, or JSON Schema under schema."),
 		field("retries", count, func(s *S) **Value { return &s.Retries }, "Further attempts within a visit. By default 0."),
@@ -57,4 +57,15 @@ func textOrAbsent(v *Value) *Value {
 		return nil
 	}
 	return v.asText()
+}
+
+// itemsExpression is text, with the cure for a list that YAML took for its own.
+func itemsExpression() form[Text] {
+	return form[Text]{func(r *reader, e Entry) Text {
+		if e.Value.IsList {
+			r.Errorf(e.Value.Pos, `%q is an expression, so put a list in quotes, as in '["a", "b"]'`, e.Key.Value)
+			return Text{}
+		}
+		return r.text(e)
+	}, scalarSchema}
 }

@@ -12,8 +12,9 @@ import (
 // A position places a stage in its graph, so that most questions of order
 // take constant time.
 type position struct {
-	order int // in a depth-first topological order
-	size  int // of its subtree in that search: the next size-1 stages all follow it
+	order  int // in a depth-first topological order
+	size   int // of its subtree in that search: the next size-1 stages all follow it
+	mirror int // in the order that takes branches the other way round; what follows it is later in both
 }
 
 // link adds the declared edges. It returns the stages in an order that
@@ -100,7 +101,28 @@ func (w *Workflow) sort() (order, cycle []*Stage) {
 			p.size += s.size
 		}
 	}
+	mirror(order)
 	return order, nil
+}
+
+// mirror numbers sorted stages in the order that takes each fork's last branch first.
+func mirror(order []*Stage) {
+	waiting := make([]int, len(order))
+	var ready []*Stage
+	for _, s := range order {
+		if waiting[s.Index] = len(s.After); len(s.After) == 0 {
+			ready = append(ready, s)
+		}
+	}
+	for place := 0; len(ready) > 0; place++ {
+		s := ready[len(ready)-1]
+		s.mirror, ready = place, ready[:len(ready)-1]
+		for _, next := range s.Next {
+			if waiting[next.Index]--; waiting[next.Index] == 0 {
+				ready = append(ready, next)
+			}
+		}
+	}
 }
 
 // findCycle walks back through stages that never became ready until one repeats.
@@ -131,7 +153,7 @@ func describeCycle(cycle []*Stage) string {
 // Precedes reports whether later waits for s, directly or not.
 func (s *Stage) Precedes(later *Stage) bool {
 	switch {
-	case s.order >= later.order:
+	case s.order >= later.order, s.mirror >= later.mirror:
 		return false
 	case s.spans(later), len(later.After) < len(s.Next) && slices.Contains(later.After, s):
 		return true

@@ -90,7 +90,7 @@ func (c *compiler) warnOfUnreachable(s *Stage) {
 	}
 	rules := s.Rules()
 	for _, next := range s.Next {
-		reaches := func(r *Rule) bool { return r.Route == Continue || r.Route == Jump && !next.runsBefore(r.Target) }
+		reaches := func(r *Rule) bool { return r.Route == Continue || r.Route == Jump && !next.Precedes(r.Target) }
 		if !next.Def.Always && len(next.arrivals) == 0 && !slices.ContainsFunc(rules, reaches) {
 			c.problems.Warnf(next.Def.Name.Pos, "stage %q is unreachable: every route out of %q passes it by", next.Name, s.Name)
 		}

@@ -49,7 +49,7 @@ func (c *compiler) declare(w *Workflow, s *Stage) {
 		s.output = resourceType(def.GitHub)
 	case def.Kind == definitions.Ask:
 		s.output = answerType(nil)
-	case def.Output != nil:
+	case def.Output != nil && (def.Kind == definitions.Agents || def.Kind == definitions.Run):
 		c.schema(s)
 	case s.flawed:
 	case def.Kind == definitions.Gates:

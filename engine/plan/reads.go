@@ -110,20 +110,20 @@ func (r *reader) checkOrder(read expression.Read, s *Stage) {
 	w, self, field := r.scope.workflow, r.scope.stage, read.Path[2:]
 	switch {
 	case s == self:
-		if len(field) > 0 && isResult(field[0]) && r.own != ownVisit && !w.loopHolds(s, s) {
+		if len(field) > 0 && isResult(field[0]) && r.own != ownVisit && !w.InOneLoop(s, s) {
 			cure := ""
 			if r.own == ownWork && s.Work > 0 {
 				cure = "; for the work that the gate checks, write just " + field[0]
 			}
 			r.warn(read, "this is always nil, as no loop leads back to %q%s", s.Name, cure)
 		}
-	case s.runsBefore(self), s.Index < self.mayFollow:
-	case !self.runsBefore(s):
+	case s.Precedes(self), s.Index < self.mayFollow:
+	case !self.Precedes(s):
 		if self.Index >= s.mayFollow {
 			r.fail(read, "%q does not wait for %q, so reading it would be a race; add it to after", self.Name, s.Name)
 		}
 	case w.rulesLost:
-	case !w.loopHolds(self, s):
+	case !w.InOneLoop(self, s):
 		r.fail(read, "%q runs after %q and no loop leads back, so there is never anything to read", s.Name, self.Name)
 	case !r.guarded && !self.jumped && len(field) > 1 && r.opens(read, "stages."+read.Path[1]+".output."):
 		r.warn(read, "%q has not run on the first pass, so this will fail; write output?.%s", s.Name, field[1])

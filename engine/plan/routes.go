@@ -94,7 +94,7 @@ func (c *compiler) target(w *Workflow, r *Rule) {
 		r.Target.arrivals = append(r.Target.arrivals, r.Stage)
 	}
 	if r.Def.MaxPasses != nil && r.Route != Loop {
-		c.problems.Errorf(r.Def.MaxPasses.Pos, "maxPasses limits a loop, and %q does not lead back", to.Value)
+		c.problems.Warnf(r.Def.MaxPasses.Pos, "maxPasses limits a loop, and %q does not lead back", to.Value)
 	}
 }
 
@@ -217,6 +217,9 @@ func (r *Rule) Body() []*Stage {
 
 // InOneLoop reports whether some loop holds both first and a stage that follows it.
 func (w *Workflow) InOneLoop(first, later *Stage) bool {
+	if later.loopStart > first.order {
+		return false
+	}
 	from := sort.Search(len(w.loops), func(i int) bool { return w.loops[i].Stage.order >= later.order })
 	return slices.ContainsFunc(w.loops[from:], func(r *Rule) bool {
 		return r.Target.leadsTo(first) && later.leadsTo(r.Stage)

@@ -66,11 +66,11 @@ func (c *compiler) limit(s *Stage, in scope) {
 	if s.flawed || slices.ContainsFunc(s.Steps, func(step *Step) bool { return step.IsProcess() || step.Kind == missingGate }) {
 		return
 	}
-	if idle != nil && len(s.Def.Gates) > 0 { // without gates, parsing has refused it
-		c.predict(idle.pos, `"idleTimeout" does nothing on a stage with no agent or command; remove it`)
+	if idle != nil && len(s.Def.Gates) > 0 { // without gates, parsing has said so
+		c.problems.Warnf(idle.pos, `"idleTimeout" does nothing on a stage with no agent or command; remove it`)
 	}
 	if timeout != nil && !slices.ContainsFunc(s.Steps, func(step *Step) bool { return !step.IsPure() }) {
-		c.predict(timeout.pos, `"timeout" does nothing on a stage that only evaluates expressions; remove it`)
+		c.problems.Warnf(timeout.pos, `"timeout" does nothing on a stage that only evaluates expressions; remove it`)
 	}
 }
 
