@@ -36,7 +36,7 @@ func (c *checkCmd) Run(a *app) error {
 	// Parsing makes much garbage. These pages are never touched, and only make a small heap be collected less often.
 	defer runtime.KeepAlive(make([]byte, 16<<20))
 	catalog := a.host.CatalogForReview()
-	params, err := a.host.PlanParams(catalog)
+	params, err := a.planParamsFor(catalog)
 	if err != nil {
 		return err
 	}
@@ -44,15 +44,13 @@ func (c *checkCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	params.Cache = new(plan.Cache)
-	crews := crewsByWorkflow(catalog)
 	found := make([]definitions.Problems, len(loaders))
 	var group errgroup.Group
 	var next atomic.Int64
 	for range runtime.GOMAXPROCS(0) {
 		group.Go(func() (err error) {
 			for i := int(next.Add(1)) - 1; i < len(loaders) && err == nil; i = int(next.Add(1)) - 1 {
-				found[i], err = loaders[i].check(params, crews)
+				found[i], err = loaders[i].check(params)
 			}
 			return err
 		})
@@ -63,31 +61,16 @@ func (c *checkCmd) Run(a *app) error {
 	return a.printProblems(len(loaders), distinct(a.host.Dir, slices.Concat(found...)))
 }
 
-func (load loader) check(p plan.Params, crews map[string]*definitions.Crew) (definitions.Problems, error) {
+func (load loader) check(params func(*definitions.Workflow) plan.Params) (definitions.Problems, error) {
 	def, err := load()
 	parsed, ok := errors.AsType[definitions.Problems](err)
 	if err != nil && !ok {
 		return nil, runs.Usage(err)
 	}
-	if w, ok := def.(*definitions.Workflow); ok && p.Crew == nil {
-		p.Crew = crews[w.Name]
-	}
+	w, _ := def.(*definitions.Workflow)
+	p := params(w)
 	p.Parsed = parsed
 	return slices.Concat(parsed, plan.Check(def, p)), nil
-}
-
-// crewsByWorkflow gives a crew that runs each workflow, whose members that workflow may name.
-func crewsByWorkflow(catalog *definitions.Catalog) map[string]*definitions.Crew {
-	crews := map[string]*definitions.Crew{}
-	for _, l := range catalog.List(definitions.KindCrew) {
-		if crew, ok := l.Definition.(*definitions.Crew); ok && l.Active {
-			crews[crew.Workflow.Value] = crew
-			for _, route := range crew.Workflows {
-				crews[route.Workflow.Value] = crew
-			}
-		}
-	}
-	return crews
 }
 
 // distinct drops the repeats that come of reading a file both by its path and by its name.

@@ -10,17 +10,33 @@ import (
 
 // planParamsFor says what each workflow is compiled against by a command that
 // runs nothing. A workflow that needs a crew, when none is active, gets one that runs it.
+// A nil workflow stands for a definition of another kind.
 func (a *app) planParamsFor(catalog *definitions.Catalog) (func(*definitions.Workflow) plan.Params, error) {
 	params, err := a.host.PlanParams(catalog)
+	params.Cache = new(plan.Cache)
 	crews := crewsByWorkflow(catalog)
-	delete(crews, "") // of a crew with no default workflow
 	return func(w *definitions.Workflow) plan.Params {
 		p := params
-		if p.Crew == nil && crews[w.Name] != nil && plan.Check(w, p).Err() != nil {
+		if w != nil && p.Crew == nil && crews[w.Name] != nil && plan.Check(w, p).Err() != nil {
 			p.Crew = crews[w.Name]
 		}
 		return p
 	}, err
+}
+
+// crewsByWorkflow gives a crew that runs each workflow, whose members that workflow may name.
+func crewsByWorkflow(catalog *definitions.Catalog) map[string]*definitions.Crew {
+	crews := map[string]*definitions.Crew{}
+	for _, l := range catalog.List(definitions.KindCrew) {
+		if crew, ok := l.Definition.(*definitions.Crew); ok && l.Active {
+			crews[crew.Workflow.Value] = crew
+			for _, route := range crew.Workflows {
+				crews[route.Workflow.Value] = crew
+			}
+		}
+	}
+	delete(crews, "") // of a crew with no default workflow
+	return crews
 }
 
 // review compiles a workflow, named by its path, /command or name, as if the project were trusted.
