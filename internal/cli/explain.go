@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/explain"
+	"github.com/fleet/fleet/internal/mcp"
 	"github.com/fleet/fleet/internal/runs"
 )
 
@@ -34,7 +36,8 @@ func (a *app) explain(target string, words []string) error {
 	} else if line.help {
 		return a.parse([]string{"explain", "--help"})
 	}
-	if a.host.Config, _, err = config.Load(append(a.flags, line.flags...), a.host.Getenv); err != nil {
+	a.flags = append(a.flags, line.flags...)
+	if a.host.Config, _, err = config.Load(a.flags, a.host.Getenv); err != nil {
 		return runs.Usage(err)
 	}
 	actual, err := a.planParamsFor(a.host.Catalog)
@@ -46,7 +49,7 @@ func (a *app) explain(target string, words []string) error {
 		return err
 	}
 	q := explain.Request{Definition: def, Catalog: a.host.Catalog, Plan: actual(w), Review: review(w), Params: line.params}
-	q.DefaultTimeout = a.host.Config.Watchdog.DefaultTimeout
+	a.addSettings(&q)
 	if q.Plan.Crew == nil { // only a crew that is not yet trusted may have its agents
 		q.Plan.Crew = q.Review.Crew
 	}
@@ -62,6 +65,21 @@ func (a *app) explain(target string, words []string) error {
 	}
 	a.printf("%s", x)
 	return nil
+}
+
+func (a *app) addSettings(q *explain.Request) {
+	c := a.host.Config
+	var flags []string
+	for _, f := range a.flags {
+		flags = append(flags, f.String())
+	}
+	q.DefaultTimeout, q.MCPBypass = c.Watchdog.DefaultTimeout, c.MCPBypass()
+	q.Budget = func(own plan.Budget) plan.Budget { return runs.Budget(own, c, flags) }
+	for _, s := range a.servers().Servers {
+		if s.State == mcp.Ready {
+			q.Servers = append(q.Servers, s.Name)
+		}
+	}
 }
 
 // definition finds what a word names, even if it is not trusted. Others are the further kinds that have the name.

@@ -27,6 +27,7 @@ type Explanation struct {
 	Stages    []Stage    `json:"stages,omitempty"`
 	Calls     []Callee   `json:"calls,omitempty"`
 	Protect   []string   `json:"protect,omitempty"`
+	Budget    *Budget    `json:"budget,omitempty"`
 	WorstCase *WorstCase `json:"worstCase,omitempty"`
 
 	// Steps holds a role's agent, a gate's step, or a crew's members.
@@ -69,6 +70,11 @@ type Request struct {
 	Plan, Review   plan.Params
 	Params         map[string]any // of a workflow, by key
 	DefaultTimeout time.Duration
+	// Budget lays the settings over a workflow's own.
+	Budget func(own plan.Budget) plan.Budget
+	// Servers are the MCP servers that can be used. MCPBypass lifts the lists of who may.
+	Servers   []string
+	MCPBypass bool
 }
 
 // Explain describes a definition. The error is a definitions.Problems.
@@ -149,7 +155,7 @@ func (x *Explanation) agents(q Request, names ...definitions.Text) error {
 	stage := &definitions.Stage{Name: definitions.Text{Value: "stage", Pos: here}, Kind: definitions.Agents, Agents: names, Prompt: definitions.Text{Pos: here}}
 	p, err := x.compile(&definitions.Workflow{File: file, Stages: []*definitions.Stage{stage}}, q)
 	if err == nil {
-		x.Steps = stepsOf(p.Root.Stages[0])
+		x.Steps = q.stepsOf(p.Root.Stages[0])
 	}
 	return err
 }

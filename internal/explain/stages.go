@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/engine/plan"
@@ -40,6 +41,8 @@ type Step struct {
 	System      string `json:"system,omitempty"`
 	Prompt      string `json:"prompt,omitempty"` // also a question
 
+	MCPServers []string `json:"mcpServers,omitempty"`
+
 	Script string `json:"script,omitempty"`
 	Check  string `json:"check,omitempty"`
 	// Keys are those of an intake or a GitHub action.
@@ -54,7 +57,8 @@ func (x *Explanation) workflow(def *definitions.Workflow, q Request) error {
 		return err
 	}
 	x.Description, x.Params, x.Protect = def.Description, paramsOf(def.Params, q.Params), p.Protect
-	x.Stages, x.WorstCase = stagesOf(p.Root), Worst(p.Root, q.Params, q.DefaultTimeout)
+	x.Stages, x.WorstCase = q.stagesOf(p.Root), Worst(p.Root, q.Params, q.DefaultTimeout)
+	x.Budget = q.budgetOf(p.Root)
 	for i, visits := range x.WorstCase.visits {
 		x.Stages[i].MostVisits = visits.String()
 	}
@@ -63,21 +67,21 @@ func (x *Explanation) workflow(def *definitions.Workflow, q Request) error {
 		for _, s := range queue[0].Stages {
 			if callee := s.Steps[0].Callee; callee != nil && !seen[callee] {
 				seen[callee], queue = true, append(queue, callee)
-				x.Calls = append(x.Calls, Callee{callee.Def.Name, stagesOf(callee)})
+				x.Calls = append(x.Calls, Callee{callee.Def.Name, q.stagesOf(callee)})
 			}
 		}
 	}
 	return nil
 }
 
-func stagesOf(w *plan.Workflow) (list []Stage) {
+func (q Request) stagesOf(w *plan.Workflow) (list []Stage) {
 	for _, s := range w.Stages {
-		list = append(list, Stage{Name: s.Name, MayEdit: s.Def.MayEdit.Data(), MayAdd: s.Def.MayAdd.Data(), Steps: stepsOf(s)})
+		list = append(list, Stage{Name: s.Name, MayEdit: s.Def.MayEdit.Data(), MayAdd: s.Def.MayAdd.Data(), Steps: q.stepsOf(s)})
 	}
 	return list
 }
 
-func stepsOf(s *plan.Stage) (list []Step) {
+func (q Request) stepsOf(s *plan.Stage) (list []Step) {
 	for _, step := range s.Steps {
 		sources := map[string]any{}
 		for _, f := range step.Inputs.Fields() {
@@ -103,11 +107,23 @@ func stepsOf(s *plan.Stage) (list []Step) {
 		if role := step.Role; role != nil {
 			shown.Role, shown.AgentType, shown.System = role.Name, role.AgentType, role.System
 			shown.profile, shown.Permissions = role.Profile, role.Profile.String()
+			shown.MCPServers = q.serversOf(role.Servers)
 			shown.Model, shown.Provider, shown.Effort = cmp.Or(in.Model, role.Model), cmp.Or(in.Provider, role.Provider), cmp.Or(in.Effort, role.Effort)
 		}
 		list = append(list, shown)
 	}
 	return list
+}
+
+// serversOf returns the servers that an agent gets, and those it names that cannot be used yet.
+func (q Request) serversOf(g plan.Grant) []string {
+	names := slices.DeleteFunc(slices.Clone(q.Servers), func(name string) bool { return !g.Allows(name, q.MCPBypass) })
+	for _, name := range g.Names {
+		if !slices.Contains(names, name.Value) {
+			names = append(names, name.Value)
+		}
+	}
+	return names
 }
 
 func judgePrompt(in plan.Inputs) string {

@@ -59,6 +59,9 @@ func (x *Explanation) String() string {
 		return x.Routes[command] + " for /" + command
 	})...)
 	p.list("protects", x.Protect...)
+	if x.Budget != nil {
+		p.list("budget", x.Budget.lines()...)
+	}
 	if x.WorstCase != nil {
 		x.WorstCase.write(p)
 	}
@@ -166,6 +169,9 @@ func (s Step) write(p *page, indent, owner string, script bool) {
 	indent += "  "
 	if s.Permissions != "" {
 		p.linef("%spermissions: %s", indent, s.Permissions)
+	}
+	if len(s.MCPServers) > 0 {
+		p.linef("%sMCP servers: %s", indent, strings.Join(s.MCPServers, ", "))
 	}
 	p.quote(indent, "system prompt", s.System, owner)
 	if s.Kind == plan.Ask {

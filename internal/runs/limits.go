@@ -10,23 +10,26 @@ import (
 	"github.com/fleet/fleet/internal/config"
 )
 
-// budget returns the run's limits. A flag replaces the workflow's own; a limit
-// from the settings and the workflow's both hold.
 func (r *Run) budget(c *config.Config) (plan.Budget, error) {
 	params, err := r.Params()
 	if err != nil {
 		return plan.Budget{}, err
 	}
 	own, err := r.Machine.Plan.Root.BudgetFor(params)
-	return plan.Budget{
-		USD:    limit(own.USD, c.Budget.USD, r.flagged("budget-usd")),
-		Tokens: limit(own.Tokens, c.Budget.Tokens, r.flagged("budget-tokens")),
-		Time:   limit(own.Time, c.Budget.Time, r.flagged("budget-time")),
-	}, Usage(err)
+	return Budget(own, c, r.Flags), Usage(err)
 }
 
-func (r *Run) flagged(name string) bool {
-	return slices.ContainsFunc(r.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--"+name+"=") })
+// Budget returns the limits on a run of a workflow that has its own. A flag, as
+// --name=value, replaces one of those; a limit from the settings holds as well.
+func Budget(own plan.Budget, c *config.Config, flags []string) plan.Budget {
+	flagged := func(name string) bool {
+		return slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--"+name+"=") })
+	}
+	return plan.Budget{
+		USD:    limit(own.USD, c.Budget.USD, flagged("budget-usd")),
+		Tokens: limit(own.Tokens, c.Budget.Tokens, flagged("budget-tokens")),
+		Time:   limit(own.Time, c.Budget.Time, flagged("budget-time")),
+	}
 }
 
 func limit[T cmp.Ordered](own, set T, replace bool) T {
