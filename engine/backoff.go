@@ -32,7 +32,7 @@ func (o Outcome) weigh(t *Task) Outcome {
 	}
 	tries := t.Holds[o.Hold]
 	switch {
-	case o.Hold == "" || o.Hold == machine.Login || o.Hold == machine.Review:
+	case o.Hold == "" || o.Hold == machine.Review, o.Hold == machine.Login && (!t.Once || o.Usage.InputTokens == 0):
 		return o
 	case t.Once && (o.Hold == machine.Stall || o.Hold == machine.Transient),
 		o.Hold == machine.Stall && tries >= stallRetries,
@@ -40,7 +40,7 @@ func (o Outcome) weigh(t *Task) Outcome {
 		o.Hold = ""
 	case t.Once:
 		o.Hold = machine.Uncertain
-	case o.Hold == machine.RateLimit && tries >= rateLimitRetries:
+	case o.Hold == machine.RateLimit && tries >= rateLimitRetries*(1+t.Holds[machine.Quota]): // a resume gets as many again
 		o.Hold = machine.Quota
 	case o.Hold == machine.Budget, o.Hold == machine.Quota && o.RetryAt.IsZero():
 	default:
@@ -63,6 +63,9 @@ func describeRetry(at time.Time) string {
 
 // schedule acts on what weigh decided.
 func (d *driver) schedule(t *Task, o Outcome) {
+	if o.Final || o.Hold == "" { // a breach or a timeout may have overruled a hold
+		o.Hold, o.RetryAt = "", time.Time{}
+	}
 	if !o.RetryAt.IsZero() {
 		d.releases[t.At] = o.RetryAt
 	}

@@ -58,3 +58,22 @@ func TestRateLimitSlowsItsProviderAlone(t *testing.T) {
   - { name: same, forEach: 1..3, provider: x, prompt: 10s }
   - { name: other, after: [nap], provider: y, prompt: 1s }`)
 }
+
+func TestOnceThatLosesItsLoginHalfWayIsNotRepeated(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.drive(forever, machine.Waiting)
+		r.drive(forever, machine.Waiting)
+		r.ran("begun 0-0", "unbegun 0-0", "unbegun 0-1")
+	}, `stages:
+  - { name: begun, prompt: spend=1 auth | 1s, once: true }
+  - { name: unbegun, after: [], prompt: auth | 1s, once: true }`)
+}
+
+func TestResumeAfterEndlessRateLimitsIsAsPatient(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.drive(forever, machine.Waiting)
+		r.tries("a", 13)
+		r.drive(forever, machine.Waiting)
+		r.tries("a", 26)
+	}, `stages: [{ name: a, prompt: rate-limit }]`)
+}

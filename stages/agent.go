@@ -16,11 +16,7 @@ import (
 	"github.com/fleet/fleet/internal/provider"
 )
 
-const (
-	repairTurns = 2
-	// patience is how often a passing fault is waited out before the fallback is used.
-	patience = 2
-)
+const repairTurns = 2
 
 // agent makes one attempt at a task.
 func (x *Executor) agent(ctx context.Context, t *engine.Task, log io.Writer, want *schema.Schema) engine.Outcome {
@@ -48,36 +44,20 @@ func (x *Executor) converse(ctx context.Context, log io.Writer, talk *conversati
 	for _, c := range choices {
 		writable = append(writable, c.Traits(req.Env).Writable...)
 	}
-	return x.confinement.around(ctx, t, req.Env, writable, func(launcher, env []string) engine.Outcome {
+	return x.confinement.around(ctx, t, req.Env, writable, x.decided(t.Step.Role, choices), func(launcher, env []string) engine.Outcome {
 		req.Launcher, req.Env = launcher, env
 		// What an agent left running could change the tree after it was compared.
 		defer proc.Sweep(req.Tag)
 		outcome := talk.hold(ctx, x.withServers(choices[0], t), req)
-		if len(choices) > 1 && ctx.Err() == nil && needsFallback(t, outcome) {
+		if len(choices) > 1 && ctx.Err() == nil && needsFallback(t, outcome, choices[0].Traits(req.Env)) {
 			t.Warn(fmt.Sprintf("falls back from %s to %s: %s", choices[0], choices[1], outcome.Message))
-			if second := talk.hold(ctx, x.withServers(choices[1], t), req); !needsFallback(t, second) || !soonerBack(outcome, second) {
+			if second := talk.hold(ctx, x.withServers(choices[1], t), req); !soonerBack(outcome, second) {
 				outcome = second
 			}
 		}
 		outcome.Usage = talk.usage
 		return outcome
 	})
-}
-
-func needsFallback(t *engine.Task, o engine.Outcome) bool {
-	switch o.Hold {
-	case machine.Login, machine.Quota:
-		return !t.Once || o.Usage.InputTokens == 0
-	case machine.Transient, machine.RateLimit:
-		return !t.Once && t.Holds[o.Hold] >= patience
-	}
-	return o.Final
-}
-
-// soonerBack reports whether, with both unavailable, the first is the better one to wait for.
-func soonerBack(first, second engine.Outcome) bool {
-	return second.Final || second.Hold == machine.Login ||
-		second.Hold == machine.Quota && !first.RetryAt.IsZero() && (second.RetryAt.IsZero() || first.RetryAt.Before(second.RetryAt))
 }
 
 func (x *Executor) request(t *engine.Task, log io.Writer, want *schema.Schema) (provider.Request, error) {
