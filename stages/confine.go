@@ -9,8 +9,10 @@ import (
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/gates"
 	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/mcp"
 	"github.com/fleet/fleet/internal/proc"
 	"github.com/fleet/fleet/internal/redact"
 	"github.com/fleet/fleet/internal/sandbox"
@@ -23,6 +25,7 @@ const copilotLogin = "COPILOT_GITHUB_TOKEN"
 type confinement struct {
 	protector gates.Protector
 	warden    *sandbox.Warden
+	enforced  bool // by the kernel
 }
 
 // A confined function starts its programs behind a launcher, in an environment.
@@ -31,24 +34,47 @@ type confined = func(launcher, env []string) engine.Outcome
 func newConfinement(p Params) *confinement {
 	available, _ := sandbox.Status()
 	settings := cmp.Or(p.Config, new(config.Config)) // an Executor that only gives facts has none
+	enforced := available && !settings.Sandbox.Off
 	return &confinement{
+		enforced:  enforced,
 		protector: gates.Protector{Workspace: p.Workspace, Globs: p.Protect},
 		warden: sandbox.NewWarden(sandbox.Site{
 			Run: p.Run, Dir: p.Dir, Home: settings.Home, StateDir: p.StateDir,
-			Writable: settings.Sandbox.Writable, Enforced: available && !settings.Sandbox.Off,
+			Writable: settings.Sandbox.Writable, Enforced: enforced,
 		}),
 	}
 }
 
+// decided reports whether an agent can write only by tool calls that fleet decides.
+func (x *Executor) decided(role *plan.Role, choices []choice) bool {
+	served := x.Servers != nil && slices.ContainsFunc(x.Servers.Servers, func(s *mcp.Server) bool { return role.Servers.Allows(s.Name, x.Config.MCPBypass()) })
+	return !role.Profile.CanShell && !role.Profile.UnknownTools && !served &&
+		!slices.ContainsFunc(choices, func(c choice) bool { return !c.Traits(x.Env).Asks })
+}
+
+// ChecksTree reports whether a step may be an agent that only a check of the
+// tree holds to its profile. That check would put back what others wrote meanwhile.
+func (x *Executor) ChecksTree(step *plan.Step) bool {
+	if step.Role == nil || x.confinement.enforced {
+		return false
+	}
+	in, known := step.KnownChoice()
+	choices, err := x.choices(step.Role, in)
+	return !known || err != nil || !x.decided(step.Role, choices)
+}
+
 // around runs an agent, giving it the words to put before its program and its
 // environment. Writable is where its provider keeps its own state.
-func (c *confinement) around(ctx context.Context, t *engine.Task, env, writable []string, agent confined) engine.Outcome {
-	step := sandbox.Step{Profile: t.Step.Role.Profile, Env: redact.Withhold(env), State: writable}
+func (c *confinement) around(ctx context.Context, t *engine.Task, env, writable []string, decided bool, agent confined) engine.Outcome {
+	step := sandbox.Step{Profile: t.Step.Role.Profile, Env: redact.Withhold(env), State: writable, Decided: decided}
 	isCopilot := slices.ContainsFunc(writable, func(path string) bool { return filepath.Base(path) == "copilot" })
 	if token := proc.Getenv(env, copilotLogin); isCopilot && token != "" {
 		step.Env = append(step.Env, copilotLogin+"="+token)
 	}
 	return c.confine(ctx, t, step, func(launcher, env []string) engine.Outcome {
+		if !step.Profile.Writes() && (decided || c.enforced) { // any change to a protected file is someone else's
+			return agent(launcher, env)
+		}
 		return c.protector.Around(ctx, t, func() engine.Outcome {
 			if len(c.protector.Globs) > 0 {
 				defer c.warden.Check(context.WithoutCancel(ctx)) // before the protector undoes the evidence

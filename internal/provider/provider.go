@@ -26,6 +26,8 @@ type Traits struct {
 	Tokens, Cost bool
 	// MCP says that it can use Request.Servers.
 	MCP bool
+	// Asks says that it makes no tool call without fleet's leave, when the profile has no shell.
+	Asks bool
 	// Writable lists the files and folders outside the workspace where it keeps its own state.
 	Writable []string
 }

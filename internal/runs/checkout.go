@@ -16,6 +16,7 @@ import (
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/workspace"
+	"github.com/fleet/fleet/stages"
 )
 
 // heldVariable names a checkout and the run that holds it. Runs that its stages
@@ -23,10 +24,10 @@ import (
 const heldVariable = "FLEET_CHECKOUT"
 
 // lockCheckout keeps a run whose agents can write apart from every other in
-// its checkout that has such agents, or gates. It returns what to add to the
-// environment of the run's processes.
-func (r *Run) lockCheckout(ctx context.Context, w Watcher) (env []string, unlock func(), err error) {
-	writes, checks := treeUse(r.Machine.Plan)
+// its checkout that has such agents, or steps that check the tree. It returns
+// what to add to the environment of the run's processes.
+func (r *Run) lockCheckout(ctx context.Context, x *stages.Executor, w Watcher) (env []string, unlock func(), err error) {
+	writes, checks := treeUse(r.Machine.Plan, x)
 	if !writes && !checks {
 		return nil, func() {}, nil
 	}
@@ -58,8 +59,8 @@ func (r *Run) holdCheckout(ctx context.Context, dir string, writes bool, note fu
 	return env, func() { _ = lock.Close() }, err
 }
 
-// treeUse reports whether a plan has agents that can change the caller's tree, and gates that look at it.
-func treeUse(p *plan.Plan) (writes, checks bool) {
+// treeUse reports whether a plan has agents that can change the caller's tree, and steps that check it.
+func treeUse(p *plan.Plan, x *stages.Executor) (writes, checks bool) {
 	if p.Root.Open != nil {
 		return false, false
 	}
@@ -67,7 +68,7 @@ func treeUse(p *plan.Plan) (writes, checks bool) {
 	for _, s := range stagesThrough(p, (*plan.Step).Shares) {
 		for _, step := range s.Steps {
 			writes = writes || step.Kind == plan.Agent && step.Role.Profile.Writes()
-			checks = checks || step.IsGate() && step.IsProcess()
+			checks = checks || step.IsGate() && step.IsProcess() || x.ChecksTree(step)
 		}
 	}
 	return writes, checks
@@ -80,13 +81,13 @@ func everyStage(p *plan.Plan) []*plan.Stage {
 
 // stagesThrough is everyStage for only some of the calls.
 func stagesThrough(p *plan.Plan, follows func(*plan.Step) bool) []*plan.Stage {
-	stages, seen := slices.Clone(p.Root.Stages), map[*plan.Workflow]bool{}
-	for i := 0; i < len(stages); i++ {
-		if callee := stages[i].Steps[0].Callee; follows(stages[i].Steps[0]) && !seen[callee] {
-			seen[callee], stages = true, append(stages, callee.Stages...)
+	all, seen := slices.Clone(p.Root.Stages), map[*plan.Workflow]bool{}
+	for i := 0; i < len(all); i++ {
+		if callee := all[i].Steps[0].Callee; follows(all[i].Steps[0]) && !seen[callee] {
+			seen[callee], all = true, append(all, callee.Stages...)
 		}
 	}
-	return stages
+	return all
 }
 
 // Space returns the worktree of an isolated run. It is zero for any other, and until it is ready.

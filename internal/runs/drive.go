@@ -38,7 +38,8 @@ func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
 	if err != nil {
 		return err
 	}
-	if checker := stages.New(p); p.Budget != (plan.Budget{}) {
+	checker := stages.New(p)
+	if p.Budget != (plan.Budget{}) {
 		for _, s := range everyStage(r.Machine.Plan) {
 			for _, step := range s.Steps {
 				if err := checker.CheckBudget(step); err != nil {
@@ -50,7 +51,7 @@ func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
 	if r.hideWorktrees(c); r.Machine.Root() == nil {
 		r.host.reap(ctx, c.Worktrees, w)
 	}
-	env, unlock, err := r.lockCheckout(ctx, w)
+	env, unlock, err := r.lockCheckout(ctx, checker, w)
 	if err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func (w *Warden) checkReserved() error {
 		message += ". The changed copies are in " + saved
 	}
 	w.blame(func(m *member) bool {
-		return m.Writable == nil || slices.ContainsFunc(changed, func(path string) bool { return withinAny(m.Writable, path) })
+		return m.Writable == nil && len(m.Reserved) > 0 || slices.ContainsFunc(changed, func(path string) bool { return withinAny(m.Writable, path) })
 	}, message)
 	return errors.Join(w.store(), before.putBack(now, changed))
 }

@@ -34,6 +34,7 @@ type Step struct {
 	Env     []string
 	State   []string // where its provider keeps its own state
 	Scratch string   // a folder of the run's that it may write, if any
+	Decided bool     // it writes only by tool calls that are held to its profile beforehand
 }
 
 // A Policy is what one step may change.
@@ -88,17 +89,22 @@ func (s Site) policy(ctx context.Context, step Step) (*Policy, error) {
 		}
 	}
 	gitSettings = slices.DeleteFunc(gitSettings, func(path string) bool { return within(path, s.Dir) })
-	p.Reserved = p.reachable(append(p.Reserved, s.reserved(gitSettings)...))
+	switch p.Reserved = append(p.Reserved, s.reserved(gitSettings)...); {
+	case step.Decided:
+		p.Reach, p.Reserved = nil, reachable(own, p.Reserved)
+	case s.Enforced:
+		p.Reserved = reachable(p.Writable, p.Reserved)
+	}
 	return p, nil
 }
 
-// reachable returns the parts of places that the step could write. A change to the rest is the user's.
-func (p *Policy) reachable(places []string) (parts []string) {
+// reachable returns the parts of places that lie in a step's writable trees. A change to the rest is the user's.
+func reachable(writable, places []string) (parts []string) {
 	for _, place := range places {
-		if p.Writable == nil || withinAny(p.Writable, place) || withinAny(p.Writable, physical(place)) {
+		if withinAny(writable, place) || withinAny(writable, physical(place)) {
 			parts = append(parts, place)
 		} else {
-			parts = append(parts, slices.DeleteFunc(slices.Clone(p.Writable), func(tree string) bool { return !within(place, tree) })...)
+			parts = append(parts, slices.DeleteFunc(slices.Clone(writable), func(tree string) bool { return !within(place, tree) })...)
 		}
 	}
 	return parts

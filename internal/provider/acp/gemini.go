@@ -22,7 +22,7 @@ type gemini []string
 
 // Traits leave out MCP: the CLI starts servers only in a folder that it trusts, whose settings it then obeys.
 func (gemini) Traits(env []string) provider.Traits {
-	return provider.Traits{Tokens: true, Writable: []string{geminiHome(env)}}
+	return provider.Traits{Tokens: true, Asks: true, Writable: []string{geminiHome(env)}}
 }
 
 func geminiHome(env []string) string {

@@ -105,5 +105,5 @@ func (cli) Traits(env []string) provider.Traits {
 	if dir := proc.Getenv(env, "CLAUDE_CONFIG_DIR"); dir != "" {
 		state = []string{dir}
 	}
-	return provider.Traits{Tokens: true, Cost: true, MCP: true, Writable: state}
+	return provider.Traits{Tokens: true, Cost: true, MCP: true, Asks: true, Writable: state}
 }

@@ -22,7 +22,7 @@ type cli []string
 
 func (cli) Traits(env []string) provider.Traits {
 	home := cmp.Or(proc.Getenv(env, "CODEX_HOME"), filepath.Join(proc.Getenv(env, "HOME"), ".codex"))
-	return provider.Traits{Tokens: true, MCP: true, Writable: []string{home}}
+	return provider.Traits{Tokens: true, MCP: true, Asks: true, Writable: []string{home}}
 }
 
 func (c cli) Turn(ctx context.Context, req provider.Request) (provider.Reply, error) {

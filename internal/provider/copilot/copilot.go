@@ -53,7 +53,7 @@ func (cli) Traits(env []string) provider.Traits {
 	if runtime.GOOS == "darwin" {
 		cache = filepath.Join(home, "Library", "Caches")
 	}
-	return provider.Traits{Tokens: true, MCP: true, Writable: []string{
+	return provider.Traits{Tokens: true, MCP: true, Asks: true, Writable: []string{
 		cmp.Or(proc.Getenv(env, "COPILOT_HOME"), filepath.Join(home, ".copilot")),
 		filepath.Join(cache, "copilot"),
 	}}
