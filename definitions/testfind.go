@@ -61,7 +61,7 @@ func (c *Catalog) LoadTest(file string) (*Test, error) {
 }
 
 func (c *Catalog) folderAt(dir string) folder {
-	return folder{tree: tree{disk{dir: absolute(c.options.Dir, dir)}, Direct, dir}, name: "."}
+	return folder{tree: tree{c.diskAt(absolute(c.options.Dir, dir)), Direct, dir}, name: "."}
 }
 
 func (f folder) tests() (tests []*Test) {
