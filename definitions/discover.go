@@ -61,14 +61,14 @@ func (c *Catalog) folders(kind Kind) (folders []folder) {
 func (c *Catalog) teamTrees() (trees []tree) {
 	team, member := c.options.TeamDir, c.options.MemberDir
 	if team != "" {
-		trees = append(trees, tree{disk{team, resolved(team)}, TeamMain, team})
+		trees = append(trees, tree{boundedDisk(team, resolved(team)), TeamMain, team})
 	}
 	if member != "" {
 		boundary := resolved(member)
 		if team != "" && within(team, member) { // then the folder itself may be such a link
 			boundary = filepath.Join(resolved(team), relative(team, member))
 		}
-		trees = append(trees, tree{disk{member, boundary}, TeamMember, member})
+		trees = append(trees, tree{boundedDisk(member, boundary), TeamMember, member})
 	}
 	return trees
 }

@@ -45,7 +45,7 @@ func (c *Catalog) TeamFile() (*File, error) {
 // diskAt opens a folder that the user named. In the project's .fleet, links still may not lead out of the project.
 func (c *Catalog) diskAt(dir string) disk {
 	if p := c.project(); p.hasFleet && within(filepath.Join(p.root, fleetFolder), dir) {
-		return disk{dir, p.boundary}
+		return boundedDisk(dir, p.boundary)
 	}
 	return disk{dir: dir}
 }
@@ -66,7 +66,7 @@ func findProject(o Options) project {
 		return project{}
 	}
 	p.boundary = cmp.Or(repo, p.root)
-	p.tree = tree{disk{p.root, p.boundary}, Project, relative(dir, p.root)}
+	p.tree = tree{boundedDisk(p.root, p.boundary), Project, relative(dir, p.root)}
 	if p.id = p.root; repo != "" && o.RepoID != "" {
 		p.id = resolved(absolute(dir, o.RepoID)) + "\n" + filepath.ToSlash(relative(repo, p.root))
 	}

@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"unicode/utf8"
 )
@@ -118,13 +119,18 @@ func unreadable(f *File, err error) Problems {
 }
 
 // A disk is a folder on disk. If boundary is set, links may not lead out of it.
-type disk struct{ dir, boundary string }
+type disk struct {
+	dir, boundary string
+	folders       *sync.Map // from a folder's path to the same without links
+}
+
+func boundedDisk(dir, boundary string) disk { return disk{dir, boundary, new(sync.Map)} }
 
 func (d disk) Open(name string) (fs.File, error) {
 	target := filepath.Join(d.dir, name)
 	if d.boundary != "" {
 		var err error
-		if target, err = filepath.EvalSymlinks(target); err != nil {
+		if target, err = d.resolve(target); err != nil {
 			return nil, err
 		}
 		if !within(d.boundary, target) {
@@ -133,6 +139,24 @@ func (d disk) Open(name string) (fs.File, error) {
 	}
 	// Without O_NONBLOCK, opening a named pipe would wait for a writer.
 	return os.OpenFile(target, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
+// resolve is filepath.EvalSymlinks, but follows each folder's path only once.
+func (d disk) resolve(path string) (string, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return "", err
+	} else if !info.Mode().IsRegular() {
+		return filepath.EvalSymlinks(path)
+	}
+	folder, known := d.folders.Load(filepath.Dir(path))
+	if !known {
+		if folder, err = filepath.EvalSymlinks(filepath.Dir(path)); err != nil {
+			return "", err
+		}
+		d.folders.Store(filepath.Dir(path), folder)
+	}
+	return filepath.Join(folder.(string), filepath.Base(path)), nil
 }
 
 // within reports whether path is dir or lies under it.
