@@ -26,6 +26,9 @@ func (c *showCmd) Run(a *app) error {
 	if f := report.Fork; f != nil {
 		a.printf("forked from run %s at %s", f.Run, f.At)
 	}
+	if r.Team != "" {
+		a.printf("with the team's commit %.12s", r.Team)
+	}
 	a.printf("started %s in %s\n\n", r.Started.Local().Format(time.DateTime), r.Workspace)
 	t := newTable(a.stdout)
 	t.row("STAGE", "VISITS", "STATUS")

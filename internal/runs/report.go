@@ -35,6 +35,7 @@ type Report struct {
 	Listing
 	Message   string                  `json:"message,omitempty"`
 	Fork      *Origin                 `json:"fork,omitempty"`
+	Team      string                  `json:"team,omitempty"` // the team's commit
 	Outputs   map[string]any          `json:"outputs"`
 	Stages    map[string]*StageReport `json:"stages"`
 	Waiting   []WaitReport            `json:"waiting,omitempty"`
@@ -79,7 +80,7 @@ type ArtifactReport struct {
 // may be large, are left out unless asked for.
 func (r *Run) Report(stageOutputs bool) (*Report, error) {
 	m, root, hide := r.Machine, r.Machine.Root(), r.Redactor()
-	report := &Report{Listing: ListingOf(r.Run), Fork: r.origin(), Outputs: map[string]any{}, Stages: map[string]*StageReport{}, Worktrees: r.worktrees()}
+	report := &Report{Listing: ListingOf(r.Run), Team: r.Team, Fork: r.origin(), Outputs: map[string]any{}, Stages: map[string]*StageReport{}, Worktrees: r.worktrees()}
 	if report.Usage = m.Usage; r.Ended() {
 		report.Status, report.Reason = m.Status, r.reason(m.Status)
 	}

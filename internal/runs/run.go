@@ -41,7 +41,7 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*R
 	if err != nil {
 		return nil, Usage(err)
 	}
-	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Crew: h.Config.Crew, Policy: h.Policy()}
+	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Crew: h.Config.Crew, Team: h.Team.Commit, Policy: h.Policy()}
 	for _, f := range flags {
 		if f.Setting.Kept {
 			header.Flags = append(header.Flags, f.String())
