@@ -14,8 +14,11 @@ import (
 // Save adds the case to the test beside a workflow, or starts one, and returns
 // its path. What the file held stays as it was, byte for byte.
 func (w *Written) Save(catalog *definitions.Catalog, workflow *definitions.File) (path string, err error) {
-	if workflow.Tier == definitions.Bundled {
+	switch workflow.Tier {
+	case definitions.Bundled:
 		return "", errors.New("the workflow is bundled")
+	case definitions.TeamMain, definitions.TeamMember:
+		return "", errors.New("the workflow is the team's")
 	}
 	path = strings.TrimSuffix(strings.TrimSuffix(workflow.Path, ".md"), ".workflow") + definitions.TestSuffix
 	switch info, err := os.Lstat(path); {
