@@ -58,7 +58,7 @@ func (s *Store) advance(ctx context.Context, old Pin, trusts func(*UntrustedErro
 
 // fetch returns the commit that the team's ref is at now.
 func (s *Store) fetch(ctx context.Context) (string, error) {
-	if _, err := s.git(ctx, "init", "--quiet", "--bare", "--template="); err != nil {
+	if _, err := s.git(ctx, "init", "--quiet", "--bare", "--template=", "--shared=0600"); err != nil {
 		return "", err
 	}
 	if _, err := s.git(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", s.address.full, s.Ref); err != nil {
