@@ -46,6 +46,11 @@ func (a *app) dispatch(args []string) (err error) {
 	}
 	switch {
 	case len(args) == 0:
+		if len(a.flags) > 0 { // they may be refused, as a bare --yolo is
+			if err := a.open(a.flags); err != nil {
+				return err
+			}
+		}
 		return a.parse([]string{"--help"})
 	case args[0] == "/config" || args[0] == "/diagnose" || args[0] == "/doctor": // no workflow can take these
 		return a.ownCommand(append([]string{args[0][1:]}, args[1:]...))
