@@ -58,7 +58,11 @@ func (p *Policy) Launcher() []string {
 // Environment returns env with the step's private temporary folder.
 func (p *Policy) Environment(env []string) []string {
 	java := strings.TrimSpace(`-Djava.io.tmpdir="` + p.Temp + `" ` + proc.Getenv(env, "JAVA_TOOL_OPTIONS")) // Java ignores TMPDIR
-	return append(slices.Clip(env), "TMPDIR="+p.Temp, "TMP="+p.Temp, "TEMP="+p.Temp, "CLAUDE_CODE_TMPDIR="+p.Temp, "JAVA_TOOL_OPTIONS="+java)
+	env = append(slices.Clip(env), "TMPDIR="+p.Temp, "TMP="+p.Temp, "TEMP="+p.Temp, "CLAUDE_CODE_TMPDIR="+p.Temp, "JAVA_TOOL_OPTIONS="+java)
+	if len(p.Reach) > 0 && !slices.Contains(p.Scopes, ".") {
+		env = append(env, "PYTHONDONTWRITEBYTECODE=1") // a __pycache__ that git does not ignore would be a breach
+	}
+	return env
 }
 
 func (s Site) policy(ctx context.Context, step Step) (*Policy, error) {
