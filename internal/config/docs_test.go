@@ -47,7 +47,7 @@ func settingsTable() string {
 	table.WriteString("| Flag | Variable | Key | Default | Meaning | Notes |\n|---|---|---|---|---|---|\n")
 	for _, s := range Settings {
 		flag := s.Flag
-		if s.Negatable() {
+		if flag != "" && s.Negatable() {
 			flag = "[no-]" + flag
 		}
 		if flag != "" {
