@@ -16,8 +16,6 @@ import (
 	"github.com/fleet/fleet/internal/provider"
 )
 
-const repairTurns = 2
-
 // agent makes one attempt at a task.
 func (x *Executor) agent(ctx context.Context, t *engine.Task, log io.Writer, want *schema.Schema) engine.Outcome {
 	if t.Apart {
@@ -120,8 +118,8 @@ func (c *conversation) hold(ctx context.Context, agent choice, req provider.Requ
 		if outcome.Output, err = c.want.Parse(reply.Text); err == nil {
 			return outcome
 		}
-		if turn == repairTurns {
-			outcome.Failure = failed(machine.ReasonInvalidOutput, "after %d repair turns, %v", repairTurns, err)
+		if turn == schema.RepairTurns {
+			outcome.Failure = failed(machine.ReasonInvalidOutput, "after %d repair turns, %v", schema.RepairTurns, err)
 			return outcome
 		}
 		req.Session, req.Prompt = reply.Session, "Your reply cannot be used: "+err.Error()+SchemaRequest(c.want)

@@ -14,6 +14,9 @@ import (
 	"github.com/fleet/fleet/engine/value"
 )
 
+// RepairTurns is how many more turns an agent gets when its reply does not meet the schema.
+const RepairTurns = 2
+
 // Error is a fault in a schema.
 type Error struct {
 	Path    []string // keys, and list indexes as digits, into the definition as written

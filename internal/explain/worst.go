@@ -5,11 +5,9 @@ import (
 	"time"
 
 	"github.com/fleet/fleet/engine/plan"
+	"github.com/fleet/fleet/engine/schema"
 	"github.com/fleet/fleet/internal/diagram"
 )
-
-// repairedCalls is the most calls that a reply with a schema takes: one, and two repair turns.
-const repairedCalls = 3
 
 // A WorstCase bounds a run that is never interrupted, and whose provider always
 // answers. Its time assumes that nothing overlaps, and leaves out waits for a person.
@@ -162,7 +160,7 @@ func (b *bounder) step(at site, step *plan.Step) (c cost) {
 	}
 	switch {
 	case step.Kind == plan.JudgeGate, step.Kind == plan.Agent && at.stage.Schema != nil:
-		c.calls = count{repairedCalls}
+		c.calls = count{1 + schema.RepairTurns}
 	case step.Kind == plan.Agent:
 		c.calls = count{1}
 	}
