@@ -93,6 +93,18 @@ func (s *Step) KnownChoice() (in Inputs, known bool) {
 	return InputsOf(fields), true
 }
 
+// KnownEnv returns a step's env as NAME=value, with no value where it depends on the run.
+func (s *Step) KnownEnv() (env []string) {
+	for _, f := range s.Inputs.Fields() {
+		if f.Key == inEnv {
+			for _, variable := range f.Value.Fields() {
+				env = append(env, variable.Key+"="+value.Text(variable.Value.known()))
+			}
+		}
+	}
+	return env
+}
+
 // HasDefaultLimit reports whether one try at the step is timed even if nothing says so.
 func (s *Step) HasDefaultLimit() bool { return s.IsProcess() || s.Kind == Intake || s.Kind == GitHub }
 

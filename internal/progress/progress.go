@@ -33,7 +33,6 @@ type Params struct {
 type Display struct {
 	Params
 	run   *runs.Run
-	hide  *redact.Redactor
 	began map[machine.Address]time.Time // visits in progress
 
 	mu      sync.Mutex // guards the rest, and Out
@@ -46,7 +45,7 @@ type Display struct {
 // New starts a display. Close ends it.
 func New(r *runs.Run, p Params) *Display {
 	d := &Display{
-		Params: p, run: r, hide: r.Redactor(), spent: r.Machine.Usage, stop: make(chan struct{}),
+		Params: p, run: r, spent: r.Machine.Usage, stop: make(chan struct{}),
 		began: map[machine.Address]time.Time{}, running: map[machine.Address]time.Time{},
 	}
 	if p.Width != nil {
@@ -181,4 +180,4 @@ func (d *Display) stamp(c color, text string) string {
 	return d.paint(dim, fmt.Sprintf("%3d:%02d.%d", tenths/600, tenths/10%60, tenths%10)) + "  " + d.paint(c, d.safe(text))
 }
 
-func (d *Display) safe(text string) string { return d.hide.String(redact.Printable(text)) }
+func (d *Display) safe(text string) string { return d.run.Redactor().String(redact.Printable(text)) }

@@ -51,6 +51,12 @@ func (r *Redactor) With(env []string) *Redactor {
 	return &more
 }
 
+// LooksSecret reports whether a variable, given as NAME=value, has a secret's name.
+func LooksSecret(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return secretName(name)
+}
+
 func (r *Redactor) add(secret string) {
 	if !slices.Contains(r.secrets, secret) {
 		r.secrets = append(r.secrets, secret)

@@ -113,7 +113,7 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error)
 	params := engine.Params{
 		Machine: r.Machine, With: r.with, Journal: r.Run, Executor: executor, Lane: executor.Lane, CanPart: r.canPart(ctx, p.Config, w),
 		MaxWorkers: p.Config.MaxWorkers, Watchdog: watchdog(p.Config.Watchdog), Budget: p.Budget,
-		Observe: w.Event, Notice: func(n engine.Notice) { r.notice(n, w) },
+		Observe: func(e machine.Event) { r.learnSecrets(e); w.Event(e) }, Notice: func(n engine.Notice) { r.notice(n, w) },
 	}
 	if err := r.withHistory(ctx, &params, executor, w); err != nil {
 		return err

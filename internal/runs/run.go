@@ -13,7 +13,6 @@ import (
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/journal"
-	"github.com/fleet/fleet/internal/redact"
 )
 
 // A Run is a stored run, with the machine that its events have built.
@@ -24,6 +23,8 @@ type Run struct {
 	host  *Host
 	with  map[string]any         // the params of a run that has not begun
 	saved map[string]value.Value // the artifacts that this process has written out
+
+	secrets secrets
 }
 
 // New prepares a run of a plan, owned by this process. Drive begins it.
@@ -117,7 +118,7 @@ func frozenPlan(stored *journal.Run) (*plan.Plan, error) {
 // not nil, sees each just before the machine does.
 func (r *Run) CatchUp(observe func(machine.Event)) error {
 	return r.Read(func(e machine.Event) error {
-		if observe != nil {
+		if r.learnSecrets(e); observe != nil {
 			observe(e)
 		}
 		_, err := r.Machine.Apply(e)
@@ -138,16 +139,4 @@ func (r *Run) Params() (map[string]any, error) {
 	}
 	inputs, err := r.Decode(r.Machine.Root().Inputs)
 	return plan.InputsOf(inputs).With, err
-}
-
-// Redactor hides the host's secrets, and the run's params with secret-looking names.
-func (r *Run) Redactor() *redact.Redactor {
-	params, _ := r.Params() // whatever needs them reports the damage
-	var named []string
-	for name, param := range params {
-		if text, ok := param.(string); ok {
-			named = append(named, name+"="+text)
-		}
-	}
-	return r.host.Redactor.With(named)
 }
