@@ -86,8 +86,8 @@ type watch struct {
 	end          context.CancelCauseFunc
 	began, heard time.Duration
 	warned       bool
-	waiting      bool          // for its turn
-	paused       time.Duration // when it began to
+	waiting      bool          // for its turn to merge
+	paused       time.Duration // when that wait began
 }
 
 // A stoppage is the cause of a task's context ending when the driver ends it.

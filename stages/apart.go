@@ -51,8 +51,8 @@ func (x *Executor) apart(ctx context.Context, t *engine.Task, log io.Writer) (ou
 	} else if err != nil {
 		outcome = failedWith(err)
 	}
-	if err != nil && outcome.Hold == "" && e.Phase != unmade && outcome.Reason != machine.ReasonConflict || e.Phase == landing {
-		outcome.Message += "; its work is kept in " + e.Own.Dir
+	if err != nil && outcome.Hold == "" && e.Phase != unmade {
+		outcome.Message += "; its worktree is kept in " + e.Own.Dir
 	}
 	return e.report(outcome)
 }

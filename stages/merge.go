@@ -76,8 +76,8 @@ func (x trip) resolve(ctx context.Context) error {
 	files := strings.Join(x.Open[:min(len(x.Open), maxListed)], ", ")
 	if x.Tries == resolutionTries {
 		return ownOutcome{engine.Outcome{Text: strings.Join(x.Work.Reasons, "\n"), Failure: failed(machine.ReasonConflict,
-			"after %d attempts its work still conflicts in %s; the other side is in %s, its own on branch %s, and the unfinished merge in %s",
-			resolutionTries, files, x.Dir, x.Own.Branch, x.Own.Dir)}}
+			"after %d attempts its work still conflicts in %s; the other side is in %s, and its own on branch %s",
+			resolutionTries, files, x.Dir, x.Own.Branch)}}
 	}
 	x.task.Warn(fmt.Sprintf("conflicts with earlier work in %s, and is asked to resolve that", files))
 	outcome, err := x.ask(ctx, &conversation{task: x.task, session: x.Session, opening: func(remembers bool) string { return x.conflictPrompt(r, remembers) }})
