@@ -4,7 +4,7 @@ package bundled
 
 import "embed"
 
-// FS is the root of the bundled tier: workflows/, roles/, skills/ and gates/.
+// FS is the root of the bundled tier: workflows/, roles/, skills/, gates/, crews/ and intake/.
 //
-//go:embed workflows roles skills gates
+//go:embed workflows roles skills gates crews intake
 var FS embed.FS
