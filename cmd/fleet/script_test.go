@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -38,7 +39,7 @@ func TestScript(t *testing.T) {
 	for _, dir := range slices.Compact(scripts) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
-			testscript.Run(t, testscript.Params{
+			testscript.RunT(terse{t}, testscript.Params{
 				Dir: dir, Cmds: scriptCommands, Condition: condition,
 				UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
 				Setup: func(env *testscript.Env) error {
@@ -53,6 +54,16 @@ func TestScript(t *testing.T) {
 		})
 	}
 }
+
+// terse shows a script's whole log and environment only for -v itself, and not
+// for the -json with which gotestsum lists the skipped tests.
+type terse struct{ *testing.T }
+
+func (t terse) Run(name string, f func(testscript.T)) {
+	t.T.Run(name, func(t *testing.T) { f(terse{t}) })
+}
+
+func (terse) Verbose() bool { return flag.Lookup("test.v").Value.String() == "true" }
 
 var agentCLIs = []string{"claude", "codex", "copilot", "gemini"}
 
