@@ -115,7 +115,7 @@ func (x trip) prepare(ctx context.Context) error {
 		err = r.Track(ctx)
 	}
 	if err == nil {
-		x.errand.Base, err = x.own().checkout.Snapshot(ctx, "base")
+		x.From, err = x.own().checkout.Snapshot(ctx, "base")
 	}
 	if err != nil {
 		return err
@@ -132,7 +132,7 @@ func (x trip) work(ctx context.Context) error {
 	if x.Work.Tree, err = x.own().current(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
-	if x.Work.Tree == x.errand.Base {
+	if x.Work.Tree == x.From {
 		return x.save(x.errand, merged)
 	}
 	return x.save(x.errand, worked)

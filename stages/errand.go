@@ -36,8 +36,8 @@ type errand struct {
 	At    machine.Address
 	Own   engine.Space
 	Phase phase
-	// What is left to merge is the change from the tree Base to Work.Tree.
-	Base  string
+	// What is left to merge is the change from the tree From to Work.Tree.
+	From  string
 	Work  worktree.Merge
 	Open  []string // the conflicts that stand
 	Tries int      // at resolving them

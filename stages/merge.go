@@ -30,14 +30,14 @@ func (x trip) merge(ctx context.Context) error {
 	}
 	ours, err := x.checkout.Snapshot(ctx, "merge")
 	if err == nil && x.Phase == landing {
-		if err = x.aside(ctx, func() error { return r.FinishLay(ctx, x.errand.Base, x.Work.Tree, ours) }); err == nil {
+		if err = x.aside(ctx, func() error { return r.FinishLay(ctx, x.From, x.Work.Tree, ours) }); err == nil {
 			ours, err = x.checkout.Snapshot(ctx, "merge")
 		}
 	}
 	if err != nil {
 		return err
 	}
-	m, err := r.Merge(ctx, x.errand.Base, ours, x.Work.Tree)
+	m, err := r.Merge(ctx, x.From, ours, x.Work.Tree)
 	if err != nil {
 		return err
 	}
@@ -45,10 +45,10 @@ func (x trip) merge(ctx context.Context) error {
 		if _, err := x.own().commit(ctx, x.At.String()); err != nil {
 			return err
 		}
-		x.errand.Base, x.Work, x.Open = ours, m, m.Conflicts
+		x.From, x.Work, x.Open = ours, m, m.Conflicts
 		return x.save(x.errand, conflicted)
 	}
-	x.errand.Base, x.Work = ours, m
+	x.From, x.Work = ours, m
 	if err := x.save(x.errand, landing); err != nil {
 		return err
 	}
