@@ -2,10 +2,15 @@ package engine
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/plan"
 )
+
+// minShare keeps a share above 0, which would mean no limit.
+const minShare = 1e-6
 
 // spent returns what the run has spent, with what running agents have reported so far.
 func (d *driver) spent() machine.Usage {
@@ -33,7 +38,7 @@ func (d *driver) overBudget(t *Task, spent machine.Usage) string {
 	return ""
 }
 
-// afford gives a task what is left of the budget, or holds it if nothing is.
+// afford holds a task if nothing is left of the budget.
 func (d *driver) afford(t *Task) bool {
 	spent := d.Machine.Usage
 	if t.Step.Role != nil {
@@ -43,8 +48,21 @@ func (d *driver) afford(t *Task) bool {
 		d.apply(machine.Event{Kind: machine.Held, Address: t.At, Inputs: t.stored, Hold: machine.Budget, Result: &machine.Result{Failure: machine.Failure{Message: why}}})
 		return false
 	}
-	if d.Budget.USD > 0 {
-		t.MaxCostUSD = d.Budget.USD - spent.CostUSD
-	}
 	return true
+}
+
+// share returns what each agent about to begin may cost: an equal part, with
+// those already running, of what is left. A provider may tell its cost only
+// when its turn ends, too late for the driver to stop it.
+func (d *driver) share(beginning []*Task) float64 {
+	if d.Budget.USD == 0 {
+		return 0
+	}
+	agents := map[*Task]bool{}
+	for _, t := range slices.AppendSeq(slices.Clone(beginning), maps.Keys(d.watched)) {
+		if t.Step.Role != nil {
+			agents[t] = true
+		}
+	}
+	return max(d.Budget.USD-d.spent().CostUSD, minShare) / float64(max(len(agents), 1))
 }

@@ -47,3 +47,23 @@ func TestTimeBudgetCountsWorkOverResumesAndNotWaiting(t *testing.T) {
 		r.ran("a 0-20", "a 3620-3630")
 	}, `stages: [{ name: a, run: 1m }]`)
 }
+
+func TestAgentsThatTellTheirCostLateShareTheBudget(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.budget.USD = 8
+		r.drive(forever, machine.Waiting)
+		if spent := r.machine.Usage.CostUSD; spent != 8 {
+			r.Errorf("four agents spent $%v of $8", spent)
+		}
+	}, `stages: [{ name: a, forEach: 1..4, agents: [reviewer], prompt: 1.05s splurge }]`)
+}
+
+func TestAgentGoesOnWhenOnlyItsShareIsSpent(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.budget.USD = 8
+		r.drive(forever, machine.Succeeded)
+		r.tries("costly", 2)
+	}, `stages:
+  - { name: costly, agents: [reviewer], prompt: 2s splurge | spend=1 }
+  - { name: cheap, after: [], agents: [reviewer], prompt: 1s spend=1 }`)
+}

@@ -38,6 +38,7 @@ func (d *driver) launch(tasks []*Task) {
 	if d.err != nil {
 		return
 	}
+	share := d.share(tasks)
 	for _, t := range tasks {
 		if t.turn != nil && t.turn.arrived {
 			d.giveTurn(t)
@@ -47,7 +48,7 @@ func (d *driver) launch(tasks []*Task) {
 		now := d.clock.now()
 		d.watched[t] = &watch{end: end, began: now, heard: now}
 		if t.printed = d.printed; t.Step.Role != nil {
-			t.warnings = make(chan string, 16)
+			t.warnings, t.MaxCostUSD = make(chan string, 16), share
 		}
 		go func() {
 			defer end(nil)

@@ -105,7 +105,7 @@ type Task struct {
 	// Once says that it is not safe to repeat. Holds counts what has held this attempt so far.
 	Once  bool
 	Holds map[machine.Hold]int
-	// MaxCostUSD, unless 0, is what is left of the run's budget.
+	// MaxCostUSD, unless 0, is its share of what is left of the run's budget.
 	MaxCostUSD float64
 
 	Pulse

@@ -199,6 +199,9 @@ func (r *rig) act(ctx context.Context, t *engine.Task, word string, outcome *eng
 		}
 	case verb == "tools":
 		t.Tools(n)
+	case verb == "splurge": // all that it may, told only at the end
+		outcome.Usage.CostUSD, outcome.Hold = t.MaxCostUSD, machine.Budget
+		outcome.Failure = machine.Failure{Reason: machine.ReasonError, Message: verb}
 	case verb == "spend":
 		outcome.Usage.Add(machine.Usage{InputTokens: n, CostUSD: float64(n)})
 		t.Spent(outcome.Usage)

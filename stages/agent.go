@@ -163,7 +163,7 @@ func classify(outcome engine.Outcome, reply provider.Reply, err error) engine.Ou
 	case provider.Transient:
 		outcome.Hold = machine.Transient
 	case provider.Budget:
-		outcome.Hold, outcome.Message = machine.Budget, "the budget in dollars is spent; give a larger --budget-usd"
+		outcome.Hold, outcome.Message = machine.Budget, "its share of the budget in dollars is spent; if no more is left, give a larger --budget-usd"
 	}
 	return outcome
 }
