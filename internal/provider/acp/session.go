@@ -85,7 +85,10 @@ func (t *turn) choose(ctx context.Context, category sdk.SessionConfigOptionCateg
 		return nil
 	}
 	i := slices.IndexFunc(t.options, func(o option) bool { return o.Category == category })
-	if i < 0 {
+	if i < 0 && what == "effort" { // one setting serves every provider of a run
+		fmt.Fprintf(t.req.Log, "this agent has no choice of effort, so %q does not apply\n", value)
+		return nil
+	} else if i < 0 {
 		return t.unusable("has no choice of %s: leave out %q", what, value)
 	}
 	choice := sdk.SetSessionConfigOptionValueId{SessionId: t.session.ID, ConfigId: t.options[i].ID, Value: sdk.SessionConfigValueId(value)}
