@@ -152,6 +152,7 @@ func compute(t *Task) Outcome {
 // record journals an outcome as an event of this kind, unless it is a hold or a final failure.
 func (d *driver) record(t *Task, outcome Outcome, kind machine.EventKind) {
 	if e, err := outcome.event(d.Journal, t.At, kind); d.check(err) {
+		e.Inputs = t.stored // no Started event has them
 		d.apply(e)
 	}
 }

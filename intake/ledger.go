@@ -42,7 +42,7 @@ func (l *Ledger) Observe(e machine.Event) {
 	if place.Step == nil {
 		return
 	}
-	if e.Kind == machine.Started && place.Planned().Kind == plan.Intake {
+	if place.Planned().Kind == plan.Intake && place.Step.Phase == machine.StepQueued { // a fork's may finish without a start
 		l.starts[Claimant(e.Address)] = start{place.Plan, e.Inputs}
 	}
 	if visit := place.Stage.Visit; place.Plan.ForEach != nil && !l.seen[visit] {

@@ -18,6 +18,8 @@ import (
 // Claims keeps a run's work items from other runs. See journal.Run.
 type Claims interface {
 	Claim(journal.Claim) error
+	// Inherit is Claim for the items that a fork reuses. It fails if another run is at work on one.
+	Inherit(journal.Claim) error
 	Claimed(step string) ([]value.Value, error)
 }
 
@@ -26,6 +28,24 @@ type listing struct {
 	Files              string
 	GitHub             *github.Request
 	Limit, MaxAttempts int
+
+	source     string
+	repository *github.Repository // with GitHub
+}
+
+func (x *Executor) listingOf(ctx context.Context, t *engine.Task) (l listing, err error) {
+	switch err = convert(t.Inputs.Value, &l); {
+	case err != nil:
+	case l.GitHub != nil:
+		if l.repository, err = x.caller(t).Open(ctx, *l.GitHub); err == nil {
+			l.source = intake.Source(t.Step, "github", strings.ToLower(l.repository.Repo))
+		}
+	case l.Files != "":
+		l.source = intake.Source(t.Step, "files", l.Files)
+	default:
+		l.source = intake.ScriptSource(t.Step, t.Inputs)
+	}
+	return l, err
 }
 
 // intake claims items, unless an earlier try at this visit has, and gives those that it holds.
@@ -49,19 +69,15 @@ func (x *Executor) intake(ctx context.Context, t *engine.Task, log io.Writer) en
 }
 
 func (x *Executor) claim(ctx context.Context, t *engine.Task, step string, log io.Writer) (outcome engine.Outcome) {
-	var l listing
 	var items []any
-	var source string
-	err := convert(t.Inputs.Value, &l)
+	l, err := x.listingOf(ctx, t)
 	switch {
 	case err != nil:
 	case l.GitHub != nil:
-		source, items, err = x.issues(ctx, t, *l.GitHub)
+		items, err = l.issues(ctx)
 	case l.Files != "":
-		source = intake.Source(t.Step, "files", l.Files)
 		items, err = intake.Files(x.Dir, l.Files)
 	default:
-		source = intake.ScriptSource(t.Step, t.Inputs)
 		if items, outcome = x.printedItems(ctx, t, log); !outcome.OK() {
 			return outcome
 		}
@@ -74,7 +90,7 @@ func (x *Executor) claim(ctx context.Context, t *engine.Task, step string, log i
 		return engine.Outcome{Failure: machine.Fault(err.Error())}
 	}
 	err = x.Claims.Claim(journal.Claim{
-		Source: source, Step: step, Offers: offers,
+		Source: l.source, Step: step, Offers: offers,
 		Limit: min(cmp.Or(l.Limit, plan.MaxItems), plan.MaxItems), MaxFailures: cmp.Or(l.MaxAttempts, intake.DefaultMaxAttempts),
 	})
 	if err != nil {
@@ -83,14 +99,29 @@ func (x *Executor) claim(ctx context.Context, t *engine.Task, step string, log i
 	return engine.Outcome{}
 }
 
-func (x *Executor) issues(ctx context.Context, t *engine.Task, q github.Request) (source string, items []any, err error) {
-	repository, err := x.caller(t).Open(ctx, q)
-	if err != nil {
-		return "", nil, err
+// Reclaim claims the items of an intake's outcome that a fork reuses, and returns that outcome or a failure.
+func (x *Executor) Reclaim(ctx context.Context, t *engine.Task, reused engine.Outcome) engine.Outcome {
+	items, _ := reused.Output.([]any)
+	if len(items) == 0 {
+		return reused
 	}
-	issues, err := repository.Issues(ctx)
-	items, _ = dataOf(issues).([]any)
-	return intake.Source(t.Step, "github", strings.ToLower(repository.Repo)), items, err
+	unfiltered := *t.Step
+	unfiltered.Filter = nil
+	offers, err := intake.Rules{Step: &unfiltered, Params: t.Inputs.With}.Offers(items)
+	l, unnamed := x.space(t).listingOf(ctx, t)
+	if err = cmp.Or(err, unnamed); err == nil {
+		err = x.Claims.Inherit(journal.Claim{Source: l.source, Step: intake.Claimant(t.At), Offers: offers})
+	}
+	if err != nil {
+		return engine.Outcome{Failure: machine.Fault(err.Error())}
+	}
+	return reused
+}
+
+func (l listing) issues(ctx context.Context) ([]any, error) {
+	issues, err := l.repository.Issues(ctx)
+	items, _ := dataOf(issues).([]any)
+	return items, err
 }
 
 func (x *Executor) printedItems(ctx context.Context, t *engine.Task, log io.Writer) ([]any, engine.Outcome) {

@@ -49,7 +49,7 @@ func (c *Cut) Fit(ctx context.Context, f Fork) (seed *Seed, notes []string, err 
 		}
 	}
 	seed = &Seed{Results: map[string]machine.Result{}, Trees: t.trees}
-	var talks, lists []*Step
+	var talks []*Step
 	for _, s := range c.history.steps {
 		why := t.refused[s]
 		switch {
@@ -61,8 +61,6 @@ func (c *Cut) Fit(ctx context.Context, f Fork) (seed *Seed, notes []string, err 
 			continue
 		case s.stage.Def.ContinueSession:
 			talks = append(talks, s)
-		case s.plan.Kind == plan.Intake:
-			lists = append(lists, s)
 		}
 		if seed.Results[s.At.String()], err = copyOf(*s.result, c.history.blobs, f.Blobs); err != nil {
 			return nil, nil, err
@@ -80,7 +78,6 @@ func (c *Cut) Fit(ctx context.Context, f Fork) (seed *Seed, notes []string, err 
 		{c.Rewound, "no snapshot was taken after them, so these run again"},
 		{c.Unfinished, "these were at work at that point, and run again on the files as they then were"},
 		{talks, "conversations are not carried over, so the next visits to these begin new ones"},
-		{lists, "the fork neither claims the items that these listed nor marks them done"},
 	} {
 		if len(n.steps) > 0 {
 			notes = append(notes, n.text+": "+Visits(n.steps))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/engine/value"
 )
 
@@ -19,10 +20,13 @@ type Seed struct {
 }
 
 // Plant makes a run take the seed's results, whose large values are in its journal.
-func (s *Seed) Plant(p *engine.Params) {
+// That of an intake passes through reclaim.
+func (s *Seed) Plant(p *engine.Params, reclaim func(*engine.Task, engine.Outcome) engine.Outcome) {
 	blobs := p.Journal
 	p.Stub = func(t *engine.Task) (engine.Outcome, bool) {
-		if result, ok := s.Results[t.At.String()]; ok {
+		if result, ok := s.Results[t.At.String()]; ok && t.Step.Kind == plan.Intake {
+			return reclaim(t, outcomeOf(&result, blobs)), true
+		} else if ok {
 			return outcomeOf(&result, blobs), true
 		}
 		return engine.Outcome{Hold: machine.Uncertain}, t.Holds[machine.Uncertain] == 0 && slices.Contains(s.Unsure, t.At.String())

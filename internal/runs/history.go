@@ -51,7 +51,9 @@ func (r *Run) withHistory(ctx context.Context, p *engine.Params, x *stages.Execu
 		if err != nil {
 			return fmt.Errorf("the results that run %s reuses: %w", r.ID, err)
 		}
-		seed.Plant(p)
+		seed.Plant(p, func(t *engine.Task, reused engine.Outcome) engine.Outcome {
+			return x.Reclaim(context.WithoutCancel(ctx), t, reused)
+		})
 	}
 	if r.unrecorded() != "" {
 		return nil

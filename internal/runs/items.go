@@ -2,6 +2,8 @@ package runs
 
 import (
 	"errors"
+	"fmt"
+	"math"
 	"path/filepath"
 	"slices"
 
@@ -31,6 +33,27 @@ func (c claims) Claim(claim journal.Claim) error {
 		return err
 	}
 	return c.Run.Claim(claim)
+}
+
+// Inherit leaves alone the items that are done, and those that the fork's source holds.
+func (c claims) Inherit(claim journal.Claim) error {
+	claim.Limit, claim.MaxFailures = math.MaxInt, math.MaxInt
+	if err := c.Claim(claim); err != nil {
+		return err
+	}
+	items, err := c.host.store.Items(itemProject(c.Workspace))
+	holders := map[string]string{}
+	for _, item := range items {
+		if item.Source == claim.Source && item.State == journal.Claimed && item.Run != c.ID && item.Run != c.Fork.Run {
+			holders[item.Key] = item.Run
+		}
+	}
+	for _, offer := range claim.Offers {
+		if holder, held := holders[offer.Key]; held {
+			return fmt.Errorf("run %s now holds the item %q; let it end, or fork at this stage to list the items again", holder, offer.Key)
+		}
+	}
+	return err
 }
 
 func (h *Host) settleAbandoned(project string) error {
