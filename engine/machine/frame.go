@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/fleet/fleet/engine/plan"
+	"github.com/fleet/fleet/engine/value"
 )
 
 func (m *Machine) open(f *Frame) {
@@ -106,6 +107,9 @@ func (m *Machine) close(f *Frame) {
 		if last := f.node(f.Workflow.Stage(f.Culprit)).Last; last != nil {
 			result.Text = last.AsText()
 		}
+	}
+	if !result.OK() && (len(result.Text) == 0 || string(result.Text) == `""`) {
+		result.Text = value.Of(result.Message)
 	}
 	for i := range f.Stages {
 		if last := f.Stages[i].Last; last != nil {

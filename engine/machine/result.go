@@ -71,10 +71,13 @@ type Result struct {
 	Usage    Usage    `json:"usage,omitzero"`
 }
 
-// AsText returns the Value whose text is the result's text.
+// AsText returns the Value whose text is the result's text. A failure that gave nothing has its message.
 func (r *Result) AsText() value.Value {
-	if len(r.Text) > 0 {
+	switch {
+	case len(r.Text) > 0:
 		return r.Text
+	case len(r.Output) == 0 && r.Message != "":
+		return value.Of(r.Message)
 	}
 	return r.Output
 }
