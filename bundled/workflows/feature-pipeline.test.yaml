@@ -1,6 +1,6 @@
 cases:
   - name: planned, confirmed, built and reviewed
-    params: { request: add, words: [sub], confirm-plan: true }
+    params: { request: add sub, confirm-plan: true }
     stubs:
       baseline: &baseline [{ output: { command: make test, tree: tree1, inventory: inventory1, files: [tests] } }]
       plan: &plan [{ output: { ready: true, plan: Edit calc.sh., criteria: [5 - 3 is 2] } }]

@@ -93,15 +93,18 @@ func unknownFlag(params definitions.Params, word string) error {
 	return fmt.Errorf("unknown flag %s%s", flag, suggest.Hint(flag, known))
 }
 
-// convert deals the positional words out, a list taking all that are left, and parses every param.
+// convert deals the positional words out, and parses every param. A list takes
+// all the words that are left, and so does a string that no positional param follows.
 func convert(params definitions.Params, given map[*definitions.Param][]string, positional []string) (_ map[string]any, err error) {
 	values := map[string]any{}
-	for _, p := range params {
+	for i, p := range params {
 		words := given[p]
 		if p.Positional && words == nil && len(positional) > 0 {
 			n := 1
 			if p.Type == "list" {
 				n = len(positional)
+			} else if p.Type == "string" && !slices.ContainsFunc(params[i+1:], func(later *definitions.Param) bool { return later.Positional }) {
+				positional = []string{strings.Join(positional, " ")}
 			}
 			words, positional = positional[:n], positional[n:]
 		}
