@@ -12,8 +12,12 @@ cases:
     expect: { status: failed, outputs: { report: "#1 failed: Not reproduced.\n#2 draft pull/3" } }
 
   - name: to decline is not to fail
-    stubs: { issues: *issues, base: *base, triage: [{ output: { declined: [2], ready: [*first] } }], work: [*opened] }
-    expect: { status: succeeded, outputs: { report: "#1 draft pull/3\n#2 declined, with a comment" } }
+    stubs: { issues: *issues, base: *base, triage: [{ output: { declined: [2], ready: [*first], dir: triage, branch: fleet/triage } }], tidy: [{}], work: [*opened] }
+    expect: { status: succeeded, visits: { tidy: 1 }, outputs: { report: "#1 draft pull/3\n#2 declined, with a comment" } }
+
+  - name: a worktree that cannot be removed stops nothing
+    stubs: { issues: *issues, base: *base, triage: [{ output: { declined: [2], ready: [*first], dir: triage, branch: fleet/triage } }], tidy: [{ ok: false }], work: [*opened] }
+    expect: { status: succeeded }
 
   - name: a failed triage is a failure
     stubs: { issues: *issues, base: *base, triage: [{ output: { declined: [], ready: [*first] } }], work: [*opened] }
