@@ -20,12 +20,19 @@ func (x *Executor) openWorktree(ctx context.Context, t *engine.Task, log io.Writ
 	if !outcome.OK() {
 		return outcome
 	}
+	inside := x.enter(space)
+	r, err := inside.repo()
+	if err == nil {
+		err = r.WithholdIgnored(ctx)
+	}
+	if err != nil {
+		return failedWith(err)
+	}
 	if x.forks(t.At.Path) { // its changes so far include those that it inherits
 		space.Base, space.Tree = x.Base, x.Tree
 		return engine.Outcome{Output: space.Output()}
 	}
-	var err error
-	if space.Tree, err = x.enter(space).Workspace.Snapshot(ctx, "start"); err != nil {
+	if space.Tree, err = inside.Workspace.Snapshot(ctx, "start"); err != nil {
 		return failedWith(err)
 	}
 	return engine.Outcome{Output: space.Output()}

@@ -2,7 +2,18 @@ package worktree
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fleet/fleet/internal/durable"
 )
+
+// withheldFile, in a worktree's git folder, lists the files that Commit leaves out.
+const withheldFile = "fleet-withheld"
 
 // Commit commits every change in the working tree that holds dir; see Repo.Commit.
 func Commit(ctx context.Context, dir, message string) (commit string, err error) {
@@ -13,11 +24,14 @@ func Commit(ctx context.Context, dir, message string) (commit string, err error)
 	return r.Commit(ctx, message)
 }
 
-// Commit stages and commits every change, and returns the commit that HEAD then
-// names. With no change it makes none, so it is safe to repeat. Nobody is there
-// to unlock a key, so it does not sign.
+// Commit stages and commits every change that is not withheld, and returns the commit
+// that HEAD then names. With no change it makes none, so it is safe to repeat.
+// Nobody is there to unlock a key, so it does not sign.
 func (r Repo) Commit(ctx context.Context, message string) (commit string, err error) {
 	if err := r.run(ctx, "add", "--all"); err != nil {
+		return "", err
+	}
+	if err := r.unstageWithheld(ctx); err != nil {
 		return "", err
 	}
 	err = r.run(ctx, "diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
@@ -34,6 +48,35 @@ func (r Repo) Commit(ctx context.Context, message string) (commit string, err er
 		return "", err
 	}
 	return r.Resolve(ctx, "HEAD")
+}
+
+// WithholdIgnored keeps the files that git now ignores out of every Commit, whatever
+// becomes of the rules. In a new worktree they are copies such as .env.
+func (r Repo) WithholdIgnored(ctx context.Context) error {
+	ignored, err := r.line(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+	if ignored == "" || err != nil {
+		return err
+	}
+	return durable.WriteFile(filepath.Join(r.GitDir, withheldFile), []byte(ignored))
+}
+
+func (r Repo) unstageWithheld(ctx context.Context) error {
+	list, err := os.ReadFile(filepath.Join(r.GitDir, withheldFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	added, err := r.line(ctx, "diff", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=A")
+	withheld := slices.Sorted(slices.Values(items(string(list))))
+	exposed := slices.DeleteFunc(items(added), func(name string) bool {
+		_, found := slices.BinarySearch(withheld, name)
+		return !found
+	})
+	if len(exposed) == 0 || err != nil {
+		return err
+	}
+	return call{Repo: r, stdin: strings.Join(exposed, "\x00") + "\x00"}.stream(ctx, nil, "update-index", "--force-remove", "-z", "--stdin")
 }
 
 // standIn returns the variables that make fleet a commit's AUTHOR or COMMITTER.
