@@ -13,7 +13,8 @@ import (
 const maxListed = 20
 
 // Find returns the steps at or under STAGE, STAGE@VISIT or the start of an
-// address, in the order that they began. There is at least one.
+// address, in the order that they began. There is at least one. A stage of the
+// run's own workflow hides those of its name in the workflows that it calls.
 func (h *History) Find(name string) (found []*Step, err error) {
 	stage, visit := name, 0
 	if at := strings.LastIndexByte(name, '@'); at >= 0 {
@@ -23,11 +24,12 @@ func (h *History) Find(name string) (found []*Step, err error) {
 	}
 	var stages []string
 	visits := 0
+	own := slices.ContainsFunc(h.steps, func(s *Step) bool { return s.At.Path == "" && s.At.Stage == stage })
 	for _, s := range h.steps {
-		within := s.At.Within(name)
+		within := !own && s.At.Within(name)
 		for c := s; c != nil; c = c.caller {
-			if strings.HasSuffix("/"+machine.Address{Path: c.At.Path, Stage: c.At.Stage}.String(), "/"+stage) {
-				within, visits = within || c.At.Visit == visit, max(visits, c.At.Visit)
+			if (!own || c.caller == nil) && strings.HasSuffix("/"+machine.Address{Path: c.At.Path, Stage: c.At.Stage}.String(), "/"+stage) {
+				within, visits = within || c.At.Visit == visit || own && visit == 0, max(visits, c.At.Visit)
 			}
 		}
 		if within {

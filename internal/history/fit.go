@@ -115,7 +115,10 @@ func (t *trial) forget(path string) bool {
 	return len(t.earlier)+len(t.beside) < before
 }
 
-func (t *trial) Fact(_ context.Context, _ engine.Space, name string) (string, error) {
+func (t *trial) Fact(_ context.Context, s engine.Space, name string) (string, error) {
+	if own := map[string]string{"workspace": s.Dir, "branch": s.Branch, "base": s.Base}[name]; own != "" {
+		return own, nil
+	}
 	return t.Facts[name], nil
 }
 

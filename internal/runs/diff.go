@@ -72,11 +72,13 @@ func (p *Past) changers(steps []*history.Step) (firsts []*history.Step) {
 	return firsts
 }
 
-// worktreeStages names the calls that some steps lie under.
+// worktreeStages names the calls that made the worktrees of some steps.
 func (p *Past) worktreeStages(steps []*history.Step) string {
 	var names []string
 	for _, s := range steps {
-		if names = append(names, s.At.Path); s.Space == p.Space() {
+		all := p.history.Steps()
+		first := all[slices.IndexFunc(all, func(other *history.Step) bool { return other.Space == s.Space })]
+		if names = append(names, first.At.Path); s.Space == p.Space() {
 			names[len(names)-1] = s.Visit()
 		}
 	}
