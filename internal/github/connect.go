@@ -81,15 +81,20 @@ func isLoopback(host string) bool {
 // token returns "" if there is none.
 func (c Caller) token(ctx context.Context, s site) string {
 	token := cmp.Or(proc.Getenv(c.Env, "GH_TOKEN"), proc.Getenv(c.Env, "GITHUB_TOKEN"))
-	if token == "" {
-		token, _ = c.output(ctx, nil, "gh", "auth", "token", "--hostname", s.web.Host) // gh may be absent, or logged out
+	if token != "" {
+		return strings.TrimSpace(token)
 	}
-	return strings.TrimSpace(token)
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	var out strings.Builder
+	argv := []string{"gh", "auth", "token", "--hostname", s.web.Host}
+	_, _ = proc.Run(ctx, proc.Spec{Argv: argv, Dir: c.Dir, Env: c.Env, Tag: c.Tag, Stdout: &out}) // gh may be absent, or logged out
+	return strings.TrimSpace(out.String())
 }
 
 // origin returns the owner/name of the remote origin.
 func (c Caller) origin(ctx context.Context, s site) (string, error) {
-	address, err := c.git(ctx, "config", "--get", "remote.origin.url")
+	address, err := c.git().Line(ctx, "config", "--get", "remote.origin.url")
 	if err != nil {
 		return "", errors.New(`the workspace has no remote "origin"; add one, or give "repo"`)
 	}

@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/fleet/fleet/internal/git"
 	"github.com/fleet/fleet/internal/github/resource"
-	"github.com/fleet/fleet/internal/proc"
 	"github.com/fleet/fleet/internal/workspace"
 )
 
@@ -22,7 +21,7 @@ func (c Caller) push(ctx context.Context, q Request) (out resource.Pushed, err e
 		return out, err
 	}
 	ref := "refs/heads/" + out.Branch
-	if _, err := c.git(ctx, "check-ref-format", ref); err != nil {
+	if err := c.git().Run(ctx, "check-ref-format", ref); err != nil {
 		return out, fmt.Errorf("%q cannot name a branch", out.Branch)
 	}
 	if strings.TrimSpace(q.Message) == "" {
@@ -86,13 +85,13 @@ func (c Caller) remoteGit(ctx context.Context, args ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	argv, env := []string{"git", "-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor="}, []string{"GIT_TERMINAL_PROMPT=0", "LC_ALL=C"}
+	g := c.git().With("LC_ALL=C")
 	if token := c.token(ctx, s); token != "" {
 		helper := "credential." + s.web.String() + ".helper="
-		argv = append(argv, "-c", helper, "-c", helper+`!f() { printf 'username=x-access-token\npassword=%s\n' "$FLEET_GITHUB_TOKEN"; }; f`)
-		env = append(env, "FLEET_GITHUB_TOKEN="+token)
+		g = g.Setting(helper, helper+`!f() { printf 'username=x-access-token\npassword=%s\n' "$FLEET_GITHUB_TOKEN"; }; f`)
+		g = g.With("FLEET_GITHUB_TOKEN=" + token)
 	}
-	out, err := c.output(ctx, env, append(argv, args...)...)
+	out, err := g.Line(ctx, args...)
 	mentions := func(words ...string) bool {
 		return err != nil && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(err.Error(), word) })
 	}
@@ -107,18 +106,6 @@ func (c Caller) remoteGit(ctx context.Context, args ...string) (string, error) {
 	return out, err
 }
 
-func (c Caller) git(ctx context.Context, args ...string) (string, error) {
-	return c.output(ctx, nil, append([]string{"git"}, args...)...)
-}
-
-// output runs a program in the workspace, and returns what it printed even if it fails.
-func (c Caller) output(ctx context.Context, env []string, argv ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
-	defer cancel()
-	var stdout, stderr strings.Builder
-	code, err := proc.Run(ctx, proc.Spec{Argv: argv, Dir: c.Dir, Env: slices.Concat(c.Env, env), Tag: c.Tag, Stdout: &stdout, Stderr: &stderr})
-	if err == nil && code != 0 {
-		err = fmt.Errorf("%s: %.2000s", argv[0], strings.Join(strings.Fields(stderr.String()), " "))
-	}
-	return strings.TrimSpace(stdout.String()), err
+func (c Caller) git() git.Command {
+	return git.Command{Dir: c.Dir, Inherited: c.Env, Tag: c.Tag, Timeout: commandTimeout, Remote: true}
 }

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/fleet/fleet/internal/git"
 )
 
 const (
@@ -18,8 +20,6 @@ const (
 	maxBytes   = 64 << 20
 	// keepFor is how long a replaced copy stays for those who may still be reading it.
 	keepFor = 24 * time.Hour
-
-	linkMode = "120000"
 )
 
 var errTooLarge = fmt.Errorf("it is past the limit of %d files and folders, or %d MiB", maxEntries, maxBytes>>20)
@@ -35,10 +35,10 @@ func (s *Store) list(ctx context.Context, commit string) (blobs []blob, err erro
 	// A few trees that name one another many times list without end.
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	out := &capped{limit: maxEntries << 9, overflow: stop}
-	err = gitCall{store: s, stdout: out}.run(ctx, "ls-tree", "-r", "-t", "-l", "-z", commit)
-	lines := strings.Split(string(out.text), "\x00")
-	if lines = lines[:len(lines)-1]; out.full || len(lines) > maxEntries {
+	out := &git.Capped{Limit: maxEntries << 9, Overflow: stop}
+	err = s.repository().Stream(ctx, out, "ls-tree", "-r", "-t", "-l", "-z", commit)
+	lines := strings.Split(string(out.Text), "\x00")
+	if lines = lines[:len(lines)-1]; out.Full || len(lines) > maxEntries {
 		return nil, errTooLarge
 	} else if err != nil {
 		return nil, err
@@ -73,11 +73,12 @@ func (s *Store) layOut(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
-	var ids, contents strings.Builder
-	for _, b := range blobs {
-		ids.WriteString(b.id + "\n")
+	ids := make([]string, len(blobs))
+	for i, b := range blobs {
+		ids[i] = b.id
 	}
-	if err := (gitCall{store: s, stdin: ids.String(), stdout: &contents}).run(ctx, "cat-file", "--batch"); err != nil {
+	contents, err := s.repository().ReadingLines(ids).Output(ctx, "cat-file", "--batch")
+	if err != nil {
 		return err
 	}
 	draft, err := os.MkdirTemp(s.Dir(""), ".draft-")
@@ -85,7 +86,7 @@ func (s *Store) layOut(ctx context.Context, commit string) error {
 		return err
 	}
 	defer os.RemoveAll(draft)
-	if err := writeAll(draft, blobs, contents.String()); err != nil {
+	if err := writeAll(draft, blobs, contents); err != nil {
 		return err
 	}
 	return os.Rename(draft, s.Dir(commit))
@@ -114,7 +115,7 @@ func (b blob) write(root *os.Root, content string) error {
 	if err := root.MkdirAll(path.Dir(b.path), 0o700); err != nil {
 		return err
 	}
-	if b.mode == linkMode {
+	if b.mode == git.ModeLink {
 		return root.Symlink(content, b.path)
 	}
 	file, err := root.OpenFile(b.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)

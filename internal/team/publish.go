@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/kballard/go-shellquote"
+
+	"github.com/fleet/fleet/internal/git"
 )
 
 // A Publication is a branch that offers a parcel to the team.
@@ -46,7 +48,7 @@ func (s *Store) Publish(ctx context.Context, base string, parcel *Parcel) (*Publ
 	}
 	push := []string{"push", "--quiet", "--no-follow-tags", "--recurse-submodules=no"}
 	if s.address.local { // its side of the push runs here, as the user
-		push = append(push, "--receive-pack=git "+shellquote.Join(inert...)+" receive-pack")
+		push = append(push, "--receive-pack=git "+shellquote.Join(git.Inert...)+" receive-pack")
 	}
 	_, err = s.git(ctx, append(push, "--", s.address.full, p.Commit+":"+ref)...)
 	p.Pushed = err == nil
@@ -65,19 +67,21 @@ func (s *Store) treeWith(ctx context.Context, base string, parcel *Parcel) (stri
 		fmt.Fprintf(&edits, "0 %s\t%s\x00", strings.Repeat("0", len(base)), path)
 	}
 	for path, text := range parcel.Files {
-		id, err := gitCall{store: s, stdin: text}.output(ctx, "hash-object", "-w", "--no-filters", "--stdin")
+		hash := s.repository()
+		hash.Input = text
+		id, err := hash.Line(ctx, "hash-object", "-w", "--no-filters", "--stdin")
 		if err != nil {
 			return "", err
 		}
 		fmt.Fprintf(&edits, "100644 %s\t%s\x00", id, path)
 	}
-	index := gitCall{store: s, env: []string{"GIT_INDEX_FILE=" + filepath.Join(scratch, "index")}}
-	if err := index.run(ctx, "read-tree", base); err != nil {
+	index := s.repository().WithIndex(filepath.Join(scratch, "index"))
+	if err := index.Run(ctx, "read-tree", base); err != nil {
 		return "", err
 	}
-	index.stdin = edits.String()
-	if err := index.run(ctx, "update-index", "-z", "--index-info"); err != nil {
+	index.Input = edits.String()
+	if err := index.Run(ctx, "update-index", "-z", "--index-info"); err != nil {
 		return "", err
 	}
-	return index.output(ctx, "write-tree")
+	return index.Line(ctx, "write-tree")
 }

@@ -44,7 +44,9 @@ func newRemote(t *testing.T) (*remote, *Store) {
 }
 
 func (r *remote) git(stdin string, args ...string) string {
-	return must(gitCall{store: r.store, stdin: stdin}.output(r.t.Context(), args...))
+	g := r.store.repository()
+	g.Input = stdin
+	return must(g.Line(r.t.Context(), args...))
 }
 
 func (r *remote) treeOf(text string) string {

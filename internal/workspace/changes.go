@@ -82,7 +82,7 @@ type FileChange struct {
 // Files lists what a span changes.
 func (w *Workspace) Files(ctx context.Context, span Span) (files []FileChange, err error) {
 	err = w.use(ctx, "compare snapshots of", func(s *store) error {
-		items, err := s.trees().items(ctx, "diff-tree", "-r", "-z", "--find-renames", "--raw", "--numstat", "--end-of-options", span.From, span.To, "--")
+		items, err := s.trees().Items(ctx, "diff-tree", "-r", "-z", "--find-renames", "--raw", "--numstat", "--end-of-options", span.From, span.To, "--")
 		if err != nil {
 			return err
 		}
@@ -119,7 +119,7 @@ func (w *Workspace) Patch(ctx context.Context, span Span, binary bool) (patch st
 		if binary {
 			format = "--binary"
 		}
-		patch, err = s.trees().output(ctx, "diff-tree", format, "--find-renames", "--end-of-options", span.From, span.To, "--")
+		patch, err = s.trees().Output(ctx, "diff-tree", format, "--find-renames", "--end-of-options", span.From, span.To, "--")
 		return err
 	})
 	return patch, err

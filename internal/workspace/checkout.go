@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/fleet/fleet/internal/git"
 )
 
 // Checkout locates a git working tree. It is zero outside a repository.
@@ -37,7 +39,7 @@ func (c Checkout) Head() (branch, commit string, err error) {
 	if c.Root == "" {
 		return "", "", nil
 	}
-	out, err := c.git().line(context.Background(), "rev-parse", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
+	out, err := c.git().Line(context.Background(), "rev-parse", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
 	if err != nil {
 		return "", "", err
 	}
@@ -51,7 +53,7 @@ func (c Checkout) Head() (branch, commit string, err error) {
 	return strings.TrimPrefix(ref, "refs/heads/"), commit, nil
 }
 
-func (c Checkout) git() git { return git{dir: c.GitDir, root: c.Root} }
+func (c Checkout) git() git.Command { return gitAt(c.GitDir, c.Root) }
 
 // checkoutAt returns the checkout whose top is root, if there is one.
 func checkoutAt(root string) Checkout {
@@ -99,7 +101,7 @@ func (c Checkout) Settings(ctx context.Context) (paths []string, err error) {
 	if c.Root == "" {
 		return nil, nil
 	}
-	items, err := c.git().items(ctx, "config", "-z", "--show-origin", "--type=path", "--get-regexp", `^(core\.hookspath|include(if\..*)?\.path)$`)
+	items, err := c.git().Items(ctx, "config", "-z", "--show-origin", "--type=path", "--get-regexp", `^(core\.hookspath|include(if\..*)?\.path)$`)
 	for pair := range slices.Chunk(items, 2) {
 		file, inFile := strings.CutPrefix(pair[0], "file:")
 		switch key, value, _ := strings.Cut(pair[len(pair)-1], "\n"); {

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/fleet/fleet/internal/git"
 )
 
 // baseline is the entries of "before", sorted by name.
@@ -70,7 +72,7 @@ func (s *store) survey(ctx context.Context, g *guard) (before baseline, added []
 	}
 	entered := map[string]bool{}
 	for first := true; ; first = false {
-		entries, err := index.entries(ctx, untracked(s.Prefix, "--exclude-from="+s.file(guardIgnore))...)
+		entries, err := listIndex(ctx, index, untracked(s.Prefix, "--exclude-from="+s.file(guardIgnore))...)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -86,13 +88,13 @@ func (s *store) survey(ctx context.Context, g *guard) (before baseline, added []
 				added = append(added, e.name)
 			case !entered[e.name]:
 				entered[e.name] = true
-				decoys = append(decoys, entry{mode: modeFile, id: g.Tree, name: e.name + rand.Text()})
+				decoys = append(decoys, entry{mode: git.ModeFile, id: g.Tree, name: e.name + rand.Text()})
 			}
 		}
 		if len(decoys) == 0 {
 			return before, added, nil
 		}
-		if err := index.put(ctx, decoys); err != nil {
+		if err := put(ctx, index, decoys); err != nil {
 			return nil, nil, err
 		}
 	}

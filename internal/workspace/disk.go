@@ -12,14 +12,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-)
 
-// The modes that git gives to entries.
-const (
-	modeFile       = "100644"
-	modeExecutable = "100755"
-	modeLink       = "120000"
-	modeSubmodule  = "160000"
+	"github.com/fleet/fleet/internal/git"
 )
 
 // disk looks at a working tree without following symbolic links.
@@ -63,19 +57,19 @@ func gitMode(info fs.FileInfo) string {
 	case info == nil:
 		return ""
 	case info.Mode()&fs.ModeSymlink != 0:
-		return modeLink
+		return git.ModeLink
 	case !info.Mode().IsRegular():
 		return ""
 	case info.Mode()&0o100 != 0:
-		return modeExecutable
+		return git.ModeExecutable
 	}
-	return modeFile
+	return git.ModeFile
 }
 
 // reserved reports whether git refuses to record a name with this mode.
 func reserved(name, mode string) bool {
 	for part := range strings.SplitSeq(name, "/") {
-		if strings.EqualFold(part, ".git") || mode == modeLink && strings.EqualFold(part, ".gitmodules") {
+		if strings.EqualFold(part, ".git") || mode == git.ModeLink && strings.EqualFold(part, ".gitmodules") {
 			return true
 		}
 	}
@@ -89,7 +83,7 @@ func (d *disk) recordable(name string) (bool, error) {
 	if mode == "" || reserved(name, mode) {
 		return false, err
 	}
-	if mode == modeLink {
+	if mode == git.ModeLink {
 		return true, nil
 	}
 	f, err := os.Open(d.abs(name))
@@ -121,7 +115,7 @@ func (d *disk) holds(e entry) (bool, error) {
 	if len(e.id) == 2*sha256.Size {
 		hash = sha256.New()
 	}
-	if e.mode == modeLink {
+	if e.mode == git.ModeLink {
 		target, err := os.Readlink(d.abs(e.name))
 		if err != nil {
 			return false, err

@@ -105,7 +105,7 @@ func (s *store) release() error { return unlessAbsent(os.Remove(s.file(guardReco
 // restore can be killed at any point and run again, because each path is always
 // either as the agent left it, and then saved, or as it was before.
 func (s *store) restore(ctx context.Context, g *guard, p policy) error {
-	tree, err := s.Repo.git().line(ctx, "rev-parse", "--quiet", "--verify", s.ref(guardRef))
+	tree, err := s.Repo.git().Line(ctx, "rev-parse", "--quiet", "--verify", s.ref(guardRef))
 	if unlessEmpty(err) != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func (r *ignoreRules) addRepository(ctx context.Context, repo Checkout, base, pr
 	if base != "" { // no rule from outside reaches into a nested repository
 		*r = fmt.Appendf(*r, "!/%s\n!/%[1]s**\n", literal(base))
 	}
-	global, err := repo.git().line(ctx, "config", "--type=path", "--default="+defaultExcludesFile(), "--get", "core.excludesFile")
+	global, err := repo.git().Line(ctx, "config", "--type=path", "--default="+defaultExcludesFile(), "--get", "core.excludesFile")
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (r *ignoreRules) addRepository(ctx context.Context, repo Checkout, base, pr
 			text, _ := os.ReadFile(disk.abs(e.name))
 			r.add(base+folder, string(text))
 		case e.tag == tagSparse && disk.folders[path.Dir(e.name)]: // git reads this one from the index
-			text, _ := repo.git().output(ctx, "cat-file", "blob", e.id)
+			text, _ := repo.git().Output(ctx, "cat-file", "blob", e.id)
 			r.add(base+folder, text)
 		}
 	}

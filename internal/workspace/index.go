@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/fleet/fleet/internal/git"
 )
 
 // entry is a line of `git ls-files`. An untracked one has only a tag and a name,
@@ -23,9 +25,9 @@ const (
 
 func (e entry) tracked() bool { return e.mode != "" }
 
-// entries lists the index, and whatever else the arguments ask for.
-func (g git) entries(ctx context.Context, args ...string) ([]entry, error) {
-	lines, err := g.items(ctx, append([]string{"ls-files", "-z", "-v", "--stage"}, args...)...)
+// listIndex lists the index, and whatever else the arguments ask for.
+func listIndex(ctx context.Context, g git.Command, args ...string) ([]entry, error) {
+	lines, err := g.Items(ctx, append([]string{"ls-files", "-z", "-v", "--stage"}, args...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -52,41 +54,39 @@ func untracked(prefix string, rules ...string) []string {
 	return args
 }
 
-// readingIDs gives `git cat-file` the entries' objects to look up.
-func (g git) readingIDs(entries []entry) git {
-	var ids strings.Builder
-	for _, e := range entries {
-		ids.WriteString(e.id + "\n")
+func idsOf(entries []entry) []string {
+	ids := make([]string, len(entries))
+	for i, e := range entries {
+		ids[i] = e.id
 	}
-	g.input = ids.String()
-	return g
+	return ids
 }
 
 // put adds entries to the index as they are given.
-func (g git) put(ctx context.Context, entries []entry) error {
+func put(ctx context.Context, g git.Command, entries []entry) error {
 	lines := make([]string, len(entries))
 	for i, e := range entries {
 		lines[i] = e.mode + " " + e.id + "\t" + e.name
 	}
-	return g.reading(lines).run(ctx, "update-index", "-z", "--index-info")
+	return g.Reading(lines).Run(ctx, "update-index", "-z", "--index-info")
 }
 
 // update drops some names from the index, then reads others into it from the disk.
-func (g git) update(ctx context.Context, drop, read []string) error {
+func update(ctx context.Context, g git.Command, drop, read []string) error {
 	if len(drop) > 0 {
-		if err := g.reading(drop).run(ctx, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+		if err := g.Reading(drop).Run(ctx, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
 			return err
 		}
 	}
 	if len(read) == 0 {
 		return nil
 	}
-	return g.reading(read).run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	return g.Reading(read).Run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 }
 
-func (s *store) scratchIndex(name string) (file string, g git) {
+func (s *store) scratchIndex(name string) (file string, g git.Command) {
 	file = filepath.Join(s.scratch, name)
-	return file, s.raw.withIndex(file)
+	return file, s.raw.WithIndex(file)
 }
 
 // copyIndex keeps the file's time, by which git knows which entries are too

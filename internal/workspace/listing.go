@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/fleet/fleet/internal/git"
 )
 
 // listing is what git tracks or does not ignore in a workspace, and the rules
@@ -19,7 +21,7 @@ type listing struct {
 // of those nested in it. base and prefix are "" or end in "/".
 func (s *store) list(ctx context.Context, into *listing, repo Checkout, base, prefix string) error {
 	// An ignore file has its effect even when it ignores itself, so all are asked for.
-	entries, err := repo.git().entries(ctx, untracked(prefix, "--exclude-standard", "--exclude=!"+ignoreFile)...)
+	entries, err := listIndex(ctx, repo.git(), untracked(prefix, "--exclude-standard", "--exclude=!"+ignoreFile)...)
 	if err != nil {
 		return err
 	}
@@ -29,7 +31,7 @@ func (s *store) list(ctx context.Context, into *listing, repo Checkout, base, pr
 	var ignoreFiles []entry
 	var nested, doubtful []string
 	for _, e := range entries {
-		if e.mode == modeSubmodule || strings.HasSuffix(e.name, "/") {
+		if e.mode == git.ModeSubmodule || strings.HasSuffix(e.name, "/") {
 			nested = append(nested, path.Clean(e.name))
 		}
 		if e.name == ignoreFile || strings.HasSuffix(e.name, "/"+ignoreFile) {
@@ -76,7 +78,7 @@ func (c Checkout) ignored(ctx context.Context, names []string) ([]string, error)
 	for i, name := range names {
 		dotted[i] = "./" + name // a leading colon would be pathspec magic
 	}
-	matched, err := c.git().reading(dotted).items(ctx, "check-ignore", "--no-index", "-z", "--stdin")
+	matched, err := c.git().Reading(dotted).Items(ctx, "check-ignore", "--no-index", "-z", "--stdin")
 	for i, name := range matched {
 		matched[i] = strings.TrimPrefix(name, "./")
 	}

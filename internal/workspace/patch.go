@@ -28,27 +28,27 @@ func (s *store) saveChanges(ctx context.Context, g *guard, before baseline, chan
 
 	_, after := s.scratchIndex("after")
 	if g.Patch != "" {
-		if err := after.put(ctx, before.among(g.Reverted...)); err != nil {
+		if err := put(ctx, after, before.among(g.Reverted...)); err != nil {
 			return err
 		}
-		if err := after.run(ctx, "apply", "--cached", "--whitespace=nowarn", s.file(g.Patch)); err != nil {
+		if err := after.Run(ctx, "apply", "--cached", "--whitespace=nowarn", s.file(g.Patch)); err != nil {
 			return err
 		}
 	}
-	if err := after.update(ctx, changed, present); err != nil {
+	if err := update(ctx, after, changed, present); err != nil {
 		return err
 	}
 
 	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(g.Reverted, changed))))
 	_, base := s.scratchIndex("base")
-	if err := base.put(ctx, before.among(all...)); err != nil {
+	if err := put(ctx, base, before.among(all...)); err != nil {
 		return err
 	}
-	tree, err := base.line(ctx, "write-tree")
+	tree, err := base.Line(ctx, "write-tree")
 	if err != nil {
 		return err
 	}
-	patch, err := after.output(ctx, "diff-index", "--cached", "--binary", "--full-index", tree, "--")
+	patch, err := after.Output(ctx, "diff-index", "--cached", "--binary", "--full-index", tree, "--")
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (s *store) newSaveFolder() (string, error) {
 
 // applyCommand goes through the private git directory, so that no byte is converted.
 func (s *store) applyCommand(patch string) string {
-	return "git -C " + quote(s.Repo.Root) + " --git-dir " + quote(s.raw.dir) +
+	return "git -C " + quote(s.Repo.Root) + " --git-dir " + quote(s.raw.GitDir) +
 		" --work-tree . apply --whitespace=nowarn " + quote(s.file(patch))
 }
 

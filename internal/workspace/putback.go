@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +9,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/fleet/fleet/internal/git"
 )
 
 // draftName is where a file is written, in its own folder, before it takes its place.
@@ -28,23 +29,9 @@ func (s *store) putBack(ctx context.Context, before baseline, changed []string, 
 	}
 
 	entries := before.among(changed...)
-	blobs, pipe := io.Pipe()
-	defer blobs.Close()
-	go func() {
-		pipe.CloseWithError(s.raw.readingIDs(entries).stream(ctx, pipe, "cat-file", "--batch=%(objectsize)"))
-	}()
-	reader := bufio.NewReader(blobs)
-	for _, e := range entries {
-		var size int64
-		if _, err := fmt.Fscanln(reader, &size); err != nil {
-			return fmt.Errorf("the repository lacks the earlier content of %q: %w", e.name, err)
-		}
-		if err := disk.place(e, io.LimitReader(reader, size), aside); err != nil {
-			return fmt.Errorf("put back %q: %w", e.name, err)
-		}
-		if _, err := reader.Discard(1); err != nil {
-			return err
-		}
+	failed, err := s.raw.Blobs(ctx, idsOf(entries), func(i int, content io.Reader) error { return disk.place(entries[i], content, aside) })
+	if err != nil {
+		return fmt.Errorf("put back %q: %w", entries[failed].name, err)
 	}
 
 	disk = newDisk(s.Repo.Root)
@@ -100,7 +87,7 @@ func writeDraft(draft, mode string, content io.Reader, old fs.FileInfo) error {
 		return err
 	}
 	switch mode {
-	case modeLink:
+	case git.ModeLink:
 		target, err := io.ReadAll(content)
 		if err != nil {
 			return err
@@ -111,10 +98,20 @@ func writeDraft(draft, mode string, content io.Reader, old fs.FileInfo) error {
 			return err
 		}
 		return os.Chmod(draft, old.Mode().Perm()|0o400)
-	case modeExecutable:
+	case git.ModeExecutable:
 		return createFile(draft, 0o777, content)
 	}
 	return createFile(draft, 0o666, content)
+}
+
+// createFile writes and syncs a file that must not exist yet, even as a link.
+func createFile(file string, perm os.FileMode, content io.Reader) error {
+	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(f, content)
+	return errors.Join(err, f.Sync(), f.Close())
 }
 
 // clearFolder removes a folder whose files have been saved and removed. Only .git

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/fleet/fleet/internal/git"
 )
 
 // cacheIndex is the private index as the last scan left it.
@@ -37,7 +39,7 @@ func (s *store) scan(ctx context.Context) (now state, err error) {
 }
 
 // refresh brings an index level with the workspace.
-func (s *store) refresh(ctx context.Context, g git) (state, error) {
+func (s *store) refresh(ctx context.Context, g git.Command) (state, error) {
 	var (
 		wanted        listing
 		cached, stale []string
@@ -45,8 +47,8 @@ func (s *store) refresh(ctx context.Context, g git) (state, error) {
 		wg            sync.WaitGroup
 	)
 	wg.Go(func() { errs[0] = s.list(ctx, &wanted, s.Repo, "", s.Prefix) })
-	wg.Go(func() { cached, errs[1] = g.items(ctx, "ls-files", "-z") })
-	stale, errs[2] = g.items(ctx, "diff-files", "--name-only", "-z")
+	wg.Go(func() { cached, errs[1] = g.Items(ctx, "ls-files", "-z") })
+	stale, errs[2] = g.Items(ctx, "diff-files", "--name-only", "-z")
 	wg.Wait()
 	if err := errors.Join(errs[:]...); err != nil {
 		return state{}, err
@@ -74,9 +76,9 @@ func (s *store) refresh(ctx context.Context, g git) (state, error) {
 			read = append(read, name)
 		}
 	}
-	err := g.update(ctx, drop, read)
+	err := update(ctx, g, drop, read)
 	if err == nil {
-		now.tree, err = g.line(ctx, "write-tree")
+		now.tree, err = g.Line(ctx, "write-tree")
 	}
 	return now, err
 }
@@ -89,16 +91,16 @@ func (s *store) seed(ctx context.Context, file string) error {
 	if err := copyIndex(resolve(s.Repo.GitDir, "index"), file); err != nil {
 		return err
 	}
-	g := s.raw.withIndex(file)
-	entries, err := g.entries(ctx)
+	g := s.raw.WithIndex(file)
+	entries, err := listIndex(ctx, g)
 	if err != nil {
 		return err
 	}
-	converted, err := s.Repo.git().items(ctx, "ls-files", "-z", "--", ":(exclude,attr:!filter !working-tree-encoding)*")
+	converted, err := s.Repo.git().Items(ctx, "ls-files", "-z", "--", ":(exclude,attr:!filter !working-tree-encoding)*")
 	if err != nil {
 		return err
 	}
-	out, err := g.readingIDs(entries).output(ctx, "cat-file", "--buffer", "--batch-check=%(objectsize)")
+	out, err := g.ReadingLines(idsOf(entries)).Output(ctx, "cat-file", "--buffer", "--batch-check=%(objectsize)")
 	if err != nil {
 		return err
 	}
@@ -113,5 +115,5 @@ func (s *store) seed(ctx context.Context, file string) error {
 		drop = append(drop, e.name)
 	}
 	// Writing the index settles the entries that were too recent to trust.
-	return g.reading(drop).run(ctx, "update-index", "--force-write-index", "--force-remove", "-z", "--stdin")
+	return g.Reading(drop).Run(ctx, "update-index", "--force-write-index", "--force-remove", "-z", "--stdin")
 }

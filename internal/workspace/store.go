@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/fleet/fleet/internal/git"
 )
 
 // origin is where a workspace lies. It is settled on first use and kept, so that
@@ -29,7 +31,7 @@ type store struct {
 
 	// raw works on the repository's objects and files through the private git
 	// directory, where neither the user's settings nor an agent's apply.
-	raw git
+	raw git.Command
 }
 
 // rawAttributes outranks every .gitattributes file.
@@ -51,8 +53,8 @@ func (w *Workspace) open(ctx context.Context) (*store, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = s.create(ctx, w.dir)
 	}
-	s.raw = s.private().with("GIT_OBJECT_DIRECTORY=" + filepath.Join(s.Repo.CommonDir, "objects"))
-	s.raw.root = s.Repo.Root
+	s.raw = s.private().With("GIT_OBJECT_DIRECTORY=" + filepath.Join(s.Repo.CommonDir, "objects"))
+	s.raw.Dir = s.Repo.Root
 	return s, err
 }
 
@@ -61,8 +63,8 @@ func (s *store) file(name string) string { return filepath.Join(s.home, name) }
 // sweep clears the scratch files of this action and of any that was killed.
 func (s *store) sweep() { _ = os.RemoveAll(s.file("scratch")) }
 
-func (s *store) private() git {
-	return git{dir: s.file("git")}.with("GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_COUNT=0")
+func (s *store) private() git.Command {
+	return gitAt(s.file("git"), "").With("GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_COUNT=0")
 }
 
 // unversioned treats a folder as a checkout in which nothing is tracked.
@@ -118,26 +120,26 @@ func (s *store) initPrivate(ctx context.Context) error {
 	format, inherited := "sha1", []string(nil)
 	if !s.Private {
 		var err error
-		if format, err = s.Repo.git().line(ctx, "rev-parse", "--show-object-format"); err != nil {
+		if format, err = s.Repo.git().Line(ctx, "rev-parse", "--show-object-format"); err != nil {
 			return err
 		}
-		inherited, err = s.Repo.git().items(ctx, "config", "-z", "--get-regexp",
+		inherited, err = s.Repo.git().Items(ctx, "config", "-z", "--get-regexp",
 			`^core\.(ignorecase|precomposeunicode|sharedrepository)$`)
 		if unlessEmpty(err) != nil {
 			return err
 		}
 	}
 	private := s.private()
-	if err := os.RemoveAll(private.dir); err != nil {
+	if err := os.RemoveAll(private.GitDir); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Join(private.dir, "info"), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Join(private.GitDir, "info"), 0o700); err != nil {
 		return err
 	}
-	if err := private.run(ctx, "init", "--bare", "--template=", "--object-format="+format); err != nil {
+	if err := private.Run(ctx, "init", "--bare", "--template=", "--object-format="+format); err != nil {
 		return err
 	}
-	config, err := os.ReadFile(filepath.Join(private.dir, "config"))
+	config, err := os.ReadFile(filepath.Join(private.GitDir, "config"))
 	if err != nil {
 		return err
 	}
@@ -149,7 +151,7 @@ func (s *store) initPrivate(ctx context.Context) error {
 	if s.Private { // otherwise the objects are the user's
 		config = append(config, "sharedRepository=0600\n"...)
 	}
-	return errors.Join(s.write("git/config", config), s.write("git/info/attributes", []byte(rawAttributes)), closeToOthers(private.dir))
+	return errors.Join(s.write("git/config", config), s.write("git/info/attributes", []byte(rawAttributes)), closeToOthers(private.GitDir))
 }
 
 func closeToOthers(dir string) error {
@@ -172,5 +174,5 @@ func (s *store) keep(ctx context.Context, name, tree string) error {
 	if lock := s.ref(name) + ".lock"; fs.ValidPath(lock) {
 		_ = os.Remove(filepath.Join(s.Repo.CommonDir, lock))
 	}
-	return s.Repo.git().run(ctx, "update-ref", "--no-deref", s.ref(name), tree)
+	return s.Repo.git().Run(ctx, "update-ref", "--no-deref", s.ref(name), tree)
 }

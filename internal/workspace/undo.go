@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/fleet/fleet/internal/git"
 )
 
 const undoRecord = "undo"
@@ -123,7 +125,7 @@ func (s *store) remaining(ctx context.Context, span Span) ([]Span, error) {
 	for _, d := range deltas {
 		names = append(names, d.to.name)
 		info, _ := disk.lstat(d.to.name) // whatever cannot be read is still to do
-		if same, _ := disk.holds(d.to); same || d.to.mode == modeNone && gitMode(info) == "" {
+		if same, _ := disk.holds(d.to); same || d.to.mode == git.ModeNone && gitMode(info) == "" {
 			done = append(done, d.to)
 		}
 	}
@@ -176,13 +178,13 @@ func (s *store) present(ctx context.Context, spans []Span) (string, error) {
 		}
 	}
 	index, err := s.indexOf(ctx, now.tree)
-	if index.root = s.Repo.Root; err == nil {
-		err = index.update(ctx, nil, sortedKeys(names))
+	if index.Dir = s.Repo.Root; err == nil {
+		err = update(ctx, index, nil, sortedKeys(names))
 	}
 	if err != nil {
 		return "", err
 	}
-	return index.line(ctx, "write-tree")
+	return index.Line(ctx, "write-tree")
 }
 
 // clearance returns the entries that a move writes and all the names that it
@@ -194,7 +196,7 @@ func (s *store) clearance(ctx context.Context, move Span) (target baseline, chan
 	}
 	inTheWay, disk := map[string]bool{}, newDisk(s.Repo.Root)
 	for _, d := range deltas {
-		if changed = append(changed, d.to.name); d.to.mode == modeNone {
+		if changed = append(changed, d.to.name); d.to.mode == git.ModeNone {
 			continue
 		}
 		target = append(target, d.to)
@@ -207,7 +209,7 @@ func (s *store) clearance(ctx context.Context, move Span) (target baseline, chan
 		}
 	}
 	for _, d := range deltas {
-		if d.from.mode != modeNone {
+		if d.from.mode != git.ModeNone {
 			delete(inTheWay, d.from.name)
 		}
 	}

@@ -57,7 +57,7 @@ func (w *Workspace) Diff(ctx context.Context, sinceTree string) (patch string, e
 		if err != nil {
 			return err
 		}
-		patch, err = s.raw.output(ctx, "diff-tree", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv",
+		patch, err = s.raw.Output(ctx, "diff-tree", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv",
 			"--relative="+s.Prefix, "--end-of-options", sinceTree, now.tree, "--")
 		return err
 	})

@@ -110,7 +110,7 @@ func TestSeedKeepsOnlyExactEntries(t *testing.T) {
 	must(t, p.open().use(t.Context(), "seed", func(s *store) error {
 		file, index := s.scratchIndex("seed")
 		must(t, s.seed(t.Context(), file))
-		kept, err := index.output(t.Context(), "ls-files")
+		kept, err := index.Output(t.Context(), "ls-files")
 		same(t, "entries", kept, ".gitignore\na_test.go\n")
 		return err
 	}))
