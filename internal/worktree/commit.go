@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/fleet/fleet/internal/durable"
+	"github.com/fleet/fleet/internal/git"
 )
 
 // withheldFile, in a worktree's git folder, lists the files that Commit leaves out.
@@ -35,14 +36,15 @@ func (r Repo) Commit(ctx context.Context, message string) (commit string, err er
 		return "", err
 	}
 	err = r.run(ctx, "diff", "--cached", "--quiet", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none")
-	if exitedWith(1, err) {
-		c := call{Repo: r, stdin: message}
+	if git.SaidNo(err) {
+		c := r.git()
+		c.Input = message
 		for _, who := range []string{"AUTHOR", "COMMITTER"} {
-			if _, err := (call{Repo: r, settings: []string{"user.useConfigOnly=true"}}).output(ctx, "var", "GIT_"+who+"_IDENT"); err != nil {
-				c.env = append(c.env, standIn(who)...)
+			if r.git().Setting("user.useConfigOnly=true").Run(ctx, "var", "GIT_"+who+"_IDENT") != nil {
+				c = c.AsFleet(who)
 			}
 		}
-		err = c.stream(ctx, nil, "commit", "--quiet", "--no-gpg-sign", "--cleanup=whitespace", "--file=-")
+		err = c.Run(ctx, "commit", "--quiet", "--no-gpg-sign", "--cleanup=whitespace", "--file=-")
 	}
 	if err != nil {
 		return "", err
@@ -67,19 +69,14 @@ func (r Repo) unstageWithheld(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	added, err := r.line(ctx, "diff", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=A")
-	withheld := slices.Sorted(slices.Values(items(string(list))))
-	exposed := slices.DeleteFunc(items(added), func(name string) bool {
+	added, err := r.git().Items(ctx, "diff", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=A")
+	withheld := slices.Sorted(strings.SplitSeq(string(list), "\x00"))
+	exposed := slices.DeleteFunc(added, func(name string) bool {
 		_, found := slices.BinarySearch(withheld, name)
 		return !found
 	})
 	if len(exposed) == 0 || err != nil {
 		return err
 	}
-	return call{Repo: r, stdin: strings.Join(exposed, "\x00") + "\x00"}.stream(ctx, nil, "update-index", "--force-remove", "-z", "--stdin")
-}
-
-// standIn returns the variables that make fleet a commit's AUTHOR or COMMITTER.
-func standIn(who string) []string {
-	return []string{"GIT_" + who + "_NAME=fleet", "GIT_" + who + "_EMAIL=fleet@localhost"}
+	return r.git().Reading(exposed).Run(ctx, "update-index", "--force-remove", "-z", "--stdin")
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"github.com/fleet/fleet/internal/git"
 )
 
 // A Guard is a reason not to remove a worktree. The empty Guard is none.
@@ -95,17 +97,17 @@ func (r Repo) contents(ctx context.Context) (Guard, error) {
 	if changes != "" || err != nil {
 		return Dirty, err
 	}
-	index, err := r.line(ctx, "ls-files", "-z", "-v", "--stage")
+	index, err := r.git().Items(ctx, "ls-files", "-z", "-v", "--stage")
 	if err != nil {
 		return "", err
 	}
-	for _, entry := range items(index) {
+	for _, entry := range index {
 		_, name, _ := strings.Cut(entry, "\t")
 		path := filepath.Join(r.Root, name)
 		if unwatched := entry[0] == 'S' || unicode.IsLower(rune(entry[0])); unwatched && exists(path) {
 			return Dirty, nil
 		}
-		if strings.HasPrefix(entry[2:], modeSubmodule) {
+		if strings.HasPrefix(entry[2:], git.ModeSubmodule) {
 			if files, _ := os.ReadDir(path); len(files) > 0 {
 				return Nested, nil
 			}

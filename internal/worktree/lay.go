@@ -8,20 +8,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
-	"strings"
-)
 
-// The modes that git gives to entries.
-const (
-	modeAbsent     = "000000"
-	modeExecutable = "100755"
-	modeLink       = "120000"
-	modeSubmodule  = "160000"
+	"github.com/fleet/fleet/internal/git"
 )
-
-// A change is one path that differs between two trees.
-type change struct{ name, oldMode, mode, id string }
 
 // An InTheWayError names a file that a tree would replace, and that no snapshot holds.
 type InTheWayError struct{ Name string }
@@ -47,27 +36,26 @@ func (r Repo) FinishLay(ctx context.Context, from, to, now string) error {
 }
 
 func (r Repo) changed(ctx context.Context, from, to string) (map[string]bool, error) {
-	out, err := r.line(ctx, "diff-tree", "-r", "-z", "--no-renames", "--name-only", from, to)
+	changes, err := r.git().Changes(ctx, from, to)
 	names := map[string]bool{}
-	for _, name := range items(out) {
-		names[name] = true
+	for _, c := range changes {
+		names[c.Name] = true
 	}
 	return names, err
 }
 
 func (r Repo) lay(ctx context.Context, from, to string, wanted func(name string) bool) error {
-	out, err := r.line(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to)
+	changes, err := r.git().Changes(ctx, from, to)
 	if err != nil {
 		return err
 	}
-	var written []change
+	var written []git.Change
 	removed := map[string]bool{}
-	for pair := range slices.Chunk(items(out), 2) {
-		fields := strings.Fields(pair[0][1:])
-		switch c := (change{name: pair[1], oldMode: fields[0], mode: fields[1], id: fields[3]}); {
-		case !wanted(c.name), c.oldMode == modeSubmodule, c.mode == modeSubmodule:
-		case c.mode == modeAbsent:
-			removed[c.name] = true
+	for _, c := range changes {
+		switch {
+		case !wanted(c.Name), c.OldMode == git.ModeSubmodule, c.Mode == git.ModeSubmodule:
+		case c.Mode == git.ModeNone:
+			removed[c.Name] = true
 		default:
 			written = append(written, c)
 		}
@@ -92,14 +80,14 @@ func (r Repo) lay(ctx context.Context, from, to string, wanted func(name string)
 }
 
 // checkRoom refuses to add a file where there is one with other content, or where a link leads.
-func (r Repo) checkRoom(ctx context.Context, root *os.Root, written []change, removed map[string]bool) error {
+func (r Repo) checkRoom(ctx context.Context, root *os.Root, written []git.Change, removed map[string]bool) error {
 	for _, c := range written {
-		if c.oldMode != modeAbsent {
+		if c.OldMode != git.ModeNone {
 			continue
 		}
-		switch name, info := obstacle(root, c.name); {
+		switch name, info := obstacle(root, c.Name); {
 		case info == nil, removed[name], info.IsDir() && onlyRemoved(root, name, removed):
-		case name == c.name && r.holds(ctx, root, c, info):
+		case name == c.Name && r.holds(ctx, root, c, info):
 		default:
 			return &InTheWayError{name}
 		}
@@ -127,12 +115,12 @@ func onlyRemoved(root *os.Root, dir string, removed map[string]bool) bool {
 	}) == nil
 }
 
-func (r Repo) holds(ctx context.Context, root *os.Root, c change, info fs.FileInfo) bool {
-	hash, source := call{Repo: r}, filepath.Join(r.Root, c.name)
+func (r Repo) holds(ctx context.Context, root *os.Root, c git.Change, info fs.FileInfo) bool {
+	hash, source := r.git(), filepath.Join(r.Root, c.Name)
 	if !info.Mode().IsRegular() {
-		hash.stdin, _ = root.Readlink(c.name) // what is no link matches no link
+		hash.Input, _ = root.Readlink(c.Name) // what is no link matches no link
 		source = "--stdin"
 	}
-	id, _ := hash.output(ctx, "hash-object", "--no-filters", source)
-	return id == c.id && info.Mode().IsRegular() == (c.mode != modeLink)
+	id, _ := hash.Line(ctx, "hash-object", "--no-filters", source)
+	return id == c.ID && info.Mode().IsRegular() == (c.Mode != git.ModeLink)
 }

@@ -6,18 +6,12 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
+
+	"github.com/fleet/fleet/internal/git"
 )
 
 // A Merge is the result of merging two trees.
-type Merge struct {
-	Tree string
-	// Conflicts are the paths that need a decision; in Tree, a text file among
-	// them holds both sides between markers. Reasons says why, in git's words.
-	Conflicts, Reasons []string
-	// Labels are what the markers call the two sides.
-	Labels []string
-}
+type Merge = git.Merge
 
 // CanMerge says why git cannot merge trees here, if it cannot.
 func (r Repo) CanMerge(ctx context.Context) error {
@@ -29,33 +23,7 @@ func (r Repo) CanMerge(ctx context.Context) error {
 
 // Merge joins the changes that two trees made to base. It touches no file, index or ref.
 func (r Repo) Merge(ctx context.Context, base, ours, theirs string) (Merge, error) {
-	if ours == base || ours == theirs {
-		return Merge{Tree: theirs}, nil
-	}
-	c := call{Repo: r, env: slices.Concat(standIn("AUTHOR"), standIn("COMMITTER")), settings: []string{
-		"merge.directoryRenames=false", "merge.renormalize=false",
-	}}
-	parent, err := c.output(ctx, "commit-tree", "--no-gpg-sign", "-m", "base", base)
-	sides := []string{ours, theirs}
-	for i := 0; i < len(sides) && err == nil; i++ {
-		sides[i], err = c.output(ctx, "commit-tree", "--no-gpg-sign", "-m", "side", "-p", parent, sides[i])
-	}
-	if err != nil {
-		return Merge{}, err
-	}
-	out, err := c.output(ctx, "merge-tree", "--write-tree", "--name-only", "-z", sides[0], sides[1])
-	files, messages, _ := strings.Cut(out, "\x00\x00")
-	names := strings.Split(strings.TrimSuffix(files, "\x00"), "\x00")
-	if err != nil && (!exitedWith(1, err) || len(names) == 1) {
-		return Merge{}, err
-	}
-	m := Merge{Tree: names[0], Conflicts: names[1:], Labels: sides}
-	for message := range strings.SplitSeq(messages, "\x00") {
-		if strings.HasPrefix(message, "CONFLICT (") && strings.Contains(message, "): ") {
-			m.Reasons = append(m.Reasons, strings.TrimSpace(message))
-		}
-	}
-	return m, nil
+	return r.git().Merge(ctx, base, ours, theirs)
 }
 
 // Unresolved returns the conflicts that stand in a working tree on which m was

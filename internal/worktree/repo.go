@@ -17,6 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/fleet/fleet/internal/git"
 	"github.com/fleet/fleet/internal/workspace"
 )
 
@@ -77,7 +78,7 @@ func (r Repo) Usable(ctx context.Context) error {
 // Resolve returns the commit that a branch, a tag or any other revision names.
 func (r Repo) Resolve(ctx context.Context, revision string) (commit string, err error) {
 	commit, err = r.line(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
-	if exitedWith(1, err) {
+	if git.SaidNo(err) {
 		err = fmt.Errorf("%q names no commit of the repository at %s", revision, r.Root)
 	}
 	return commit, err

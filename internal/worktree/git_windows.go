@@ -1,5 +1,0 @@
-package worktree
-
-import "os/exec"
-
-func detach(*exec.Cmd) {}
