@@ -48,7 +48,7 @@ func (c Command) runLocal(ctx context.Context, stdout io.Writer, waitDelay time.
 	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "git", slices.Concat(c.options, args)...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = c.Dir, append(c.env, proc.Mark(c.Tag)), waitDelay
+	cmd.Dir, cmd.Env, cmd.WaitDelay = c.Dir, c.With(proc.Mark(c.Tag)).env, waitDelay
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Input), stdout, &stderr
 	detach(cmd)
 	err := cmd.Run()
