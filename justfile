@@ -10,9 +10,9 @@ lint:
     go vet ./...
     golangci-lint run ./...
 
-# Time fleet against GNU make; docs/performance.md explains the figures.
+# Time fleet against GNU make and go-task; docs/performance.md explains the figures.
 bench:
-    go test ./cmd/fleet -run '^$' -bench . -benchtime 10x
+    go test ./cmd/fleet -run '^$' -bench . -benchtime 11x -timeout 30m
 
 # Run all that CI runs, installing the tools and the agent CLI that it needs.
 ci:

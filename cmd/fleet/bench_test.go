@@ -15,7 +15,7 @@ import (
 // default durability, taking turns with GNU make on the same chain.
 func BenchmarkChain(b *testing.B) {
 	binary := buildFleet(b)
-	for _, n := range []int{200, 2000, 20000} {
+	for _, n := range []int{1, 200, 2000, 20000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			dir := writeChain(b, n)
 			var fleet, gnu []time.Duration

@@ -34,7 +34,7 @@ type problemJSON struct {
 
 func (c *checkCmd) Run(a *app) error {
 	// Parsing makes much garbage. These pages are never touched, and only make a small heap be collected less often.
-	defer runtime.KeepAlive(make([]byte, 16<<20))
+	defer runtime.KeepAlive(make([]byte, 48<<20))
 	catalog := a.host.CatalogForReview()
 	params, err := a.planParamsFor(catalog)
 	if err != nil {
