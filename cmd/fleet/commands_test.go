@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -120,6 +121,10 @@ func gone(ts *testscript.TestScript, args []string) {
 }
 
 func isRunning(pid string) bool {
+	if runtime.GOOS == "linux" { // where ps may not be installed
+		stat, err := os.ReadFile("/proc/" + pid + "/stat")
+		return err == nil && !strings.Contains(string(stat), ") Z ")
+	}
 	state, _ := exec.Command("ps", "-o", "stat=", "-p", pid).Output()
 	return len(state) > 0 && !strings.Contains(string(state), "Z")
 }
