@@ -93,7 +93,7 @@ func (a *app) parse(args []string) error {
 		printSettings(a.stdout)
 		return errHelped
 	} else if err != nil {
-		return usagef("%v; see fleet --help", err)
+		return usagef("%v\nsee fleet --help", err)
 	}
 	if err := a.open(a.flags); err != nil {
 		return err

@@ -32,7 +32,7 @@ func (a *app) startWorkflow(target string, words []string, prepare func(*plan.Pl
 	}
 	line, err := parseParams(p.Root.Def.Params, words)
 	if err != nil {
-		return usagef("%v; see fleet run %s --help", err, target)
+		return usagef("%v\nsee fleet run %s --help", err, target)
 	}
 	if line.help {
 		a.printWorkflowHelp(target, p.Root.Def)
