@@ -116,7 +116,7 @@ func (d *driver) patrol() {
 		if t.alive.Swap(false) {
 			w.heard, w.warned = now, false
 		}
-		silence := now - w.heard
+		silence, overspent := now-w.heard, d.overBudget(t, spent)
 		switch timeout, idle := d.limits(t); {
 		case t.late():
 			w.end(pastDeadline)
@@ -125,8 +125,8 @@ func (d *driver) patrol() {
 			w.end(stopFor(machine.ReasonTimeout, "it ran for its whole timeout of %v", timeout))
 		case idle > 0 && silence >= idle:
 			w.end(stopFor(machine.ReasonStalled, "it was silent for its whole idleTimeout of %v", idle))
-		case d.overBudget(t, spent) != "":
-			w.end(stoppage{machine.Failure{Message: d.overBudget(t, spent)}, machine.Budget})
+		case overspent != "":
+			w.end(stoppage{machine.Failure{Message: overspent}, machine.Budget})
 		case t.Step.Role != nil && t.tools.Load() == 0 && d.Watchdog.Warn > 0 && silence >= d.Watchdog.Warn && !w.warned:
 			w.warned = true
 			d.notice(Warning, t.At, fmt.Sprintf("has been silent for %v, and may have stalled", d.Watchdog.Warn))

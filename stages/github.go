@@ -59,7 +59,7 @@ func setback(err error, t *engine.Task, log io.Writer) engine.Outcome {
 	case github.Unavailable:
 		o.Hold = machine.Transient
 	case github.Conflict:
-		o.Reason = "conflict"
+		o.Reason = machine.ReasonConflict
 	case github.NoVerdict:
 		if until := t.Inputs.Until; until.IsZero() || time.Now().Before(until) {
 			o.Hold = machine.Review

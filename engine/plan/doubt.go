@@ -74,14 +74,8 @@ func (c *compiler) graph(w *Workflow) []*Stage {
 // routeBlindly makes the rules of a broken graph, without asking which way they lead.
 func (c *compiler) routeBlindly(w *Workflow) {
 	for _, s := range w.Stages {
-		for i, def := range slices.Concat(s.Def.OnSuccess, s.Def.OnFailure) {
-			r := &Rule{Def: def, Stage: s, Index: i}
-			if i < len(s.Def.OnSuccess) {
-				s.OnSuccess = append(s.OnSuccess, r)
-			} else {
-				s.OnFailure = append(s.OnFailure, r)
-			}
-			if w.Stage(def.To.Value) == nil {
+		for _, r := range s.makeRules() {
+			if w.Stage(r.Def.To.Value) == nil {
 				c.target(w, r)
 			}
 		}

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -107,14 +106,6 @@ func (s *Step) KnownEnv() (env []string) {
 
 // HasDefaultLimit reports whether one try at the step is timed even if nothing says so.
 func (s *Step) HasDefaultLimit() bool { return s.IsProcess() || s.Kind == Intake || s.Kind == GitHub }
-
-// Limit returns how long a step with these inputs may take, or 0 for no limit.
-func (s *Step) Limit(in Inputs) time.Duration {
-	if s.HasDefaultLimit() {
-		return cmp.Or(in.Timeout, DefaultTimeout)
-	}
-	return in.Timeout
-}
 
 func textsOf(data any) (texts []string) {
 	items, _ := data.([]any)

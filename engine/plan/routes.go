@@ -44,17 +44,24 @@ func (s *Stage) Arrivals() []*Stage { return s.arrivals }
 // OnFailure reports whether the rule routes a failure.
 func (r *Rule) OnFailure() bool { return r.Index >= len(r.Stage.OnSuccess) }
 
+// makeRules gives a stage its rules, with no route yet, and returns them.
+func (s *Stage) makeRules() []*Rule {
+	for i, def := range slices.Concat(s.Def.OnSuccess, s.Def.OnFailure) {
+		r := &Rule{Def: def, Stage: s, Index: i}
+		if i < len(s.Def.OnSuccess) {
+			s.OnSuccess = append(s.OnSuccess, r)
+		} else {
+			s.OnFailure = append(s.OnFailure, r)
+		}
+	}
+	return s.Rules()
+}
+
 // route resolves every rule's target and adds the edges that loops imply. It
 // returns the new order of the stages, and whether there is one.
 func (c *compiler) route(w *Workflow, order []*Stage) (_ []*Stage, sound bool) {
 	for _, s := range order {
-		for i, def := range slices.Concat(s.Def.OnSuccess, s.Def.OnFailure) {
-			r := &Rule{Def: def, Stage: s, Index: i}
-			if i < len(s.Def.OnSuccess) {
-				s.OnSuccess = append(s.OnSuccess, r)
-			} else {
-				s.OnFailure = append(s.OnFailure, r)
-			}
+		for _, r := range s.makeRules() {
 			c.target(w, r)
 		}
 	}

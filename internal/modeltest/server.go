@@ -10,7 +10,9 @@ import (
 	"net/http/httptest"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
+	"testing"
 )
 
 // A protocol is one vendor's wire format.
@@ -51,6 +53,18 @@ func Start(script ...Reply) *Server {
 func (s *Server) Close() {
 	s.http.CloseClientConnections()
 	s.http.Close()
+}
+
+// Sent checks that the latest request holds each text, or with a leading "!" does not.
+func (s *Server) Sent(t testing.TB, texts ...string) {
+	t.Helper()
+	requests := s.Requests()
+	for _, text := range texts {
+		text, absent := strings.CutPrefix(text, "!")
+		if strings.Contains(requests[len(requests)-1], text) == absent {
+			t.Errorf("the last request holds %.80q: %v", text, absent)
+		}
+	}
 }
 
 // Requests returns the JSON bodies received so far, in order.

@@ -1,6 +1,7 @@
 package plantest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/fnv"
@@ -39,7 +40,11 @@ func (w *World) Execute(ctx context.Context, t *engine.Task) (o engine.Outcome) 
 	address := fnv.New64()
 	fmt.Fprint(address, t.At)
 	chance, step := rand.New(rand.NewPCG(w.Seed, address.Sum64())), t.Step
-	busy := step.Limit(t.Inputs) - time.Microsecond
+	limit := t.Inputs.Timeout
+	if step.HasDefaultLimit() {
+		limit = cmp.Or(limit, plan.DefaultTimeout)
+	}
+	busy := limit - time.Microsecond
 	if step.Kind == plan.Wait {
 		busy = time.Until(t.Inputs.Until)
 	}

@@ -42,12 +42,7 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*R
 	if err != nil {
 		return nil, Usage(err)
 	}
-	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Crew: h.Config.Crew, Team: h.Team.Commit, Policy: h.Policy()}
-	for _, f := range flags {
-		if f.Setting.Kept {
-			header.Flags = append(header.Flags, f.String())
-		}
-	}
+	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Crew: h.Config.Crew, Team: h.Team.Commit, Policy: h.Policy(), Flags: keptFlags(flags)}
 	if file := p.Root.Def.File; file.Tier == definitions.Direct {
 		header.File, _ = filepath.Abs(file.Path) // the working directory was found a moment ago
 	}
@@ -63,6 +58,16 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*R
 		return nil, err
 	}
 	return &Run{Run: stored, Machine: machine.New(p), host: h, with: with}, nil
+}
+
+// keptFlags returns the flags that stay with a run, as they are stored.
+func keptFlags(flags []config.Flag) (words []string) {
+	for _, f := range flags {
+		if f.Setting.Kept {
+			words = append(words, f.String())
+		}
+	}
+	return words
 }
 
 // Open finds a run by its id, a prefix or "last", under the definitions and

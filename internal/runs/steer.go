@@ -116,15 +116,11 @@ func (r *Run) carryOn(ctx context.Context, flags []config.Flag, w Watcher) error
 
 // keep makes flags given on resuming last for later resumes too.
 func (r *Run) keep(flags []config.Flag) error {
-	before := len(r.Flags)
-	for _, f := range flags {
-		if f.Setting.Kept {
-			r.Flags = append(r.Flags, f.String())
-		}
-	}
-	if len(r.Flags) == before {
+	kept := keptFlags(flags)
+	if len(kept) == 0 {
 		return nil
 	}
+	r.Flags = append(r.Flags, kept...)
 	return r.SaveHeader()
 }
 

@@ -71,6 +71,11 @@ func (t *turn) open(ctx context.Context) error {
 	if err := t.choose(ctx, sdk.SessionConfigOptionCategoryModel, "model", t.req.Model); err != nil {
 		return err
 	}
+	// One effort serves every provider of a run, so an agent without the choice is no error.
+	if t.req.Effort != "" && t.optionIndex(sdk.SessionConfigOptionCategoryThoughtLevel) < 0 {
+		fmt.Fprintf(t.req.Log, "this agent has no choice of effort, so %q does not apply\n", t.req.Effort)
+		return nil
+	}
 	return t.choose(ctx, sdk.SessionConfigOptionCategoryThoughtLevel, "effort", t.req.Effort)
 }
 
@@ -80,15 +85,16 @@ type option struct {
 	Category sdk.SessionConfigOptionCategory
 }
 
+func (t *turn) optionIndex(category sdk.SessionConfigOptionCategory) int {
+	return slices.IndexFunc(t.options, func(o option) bool { return o.Category == category })
+}
+
 func (t *turn) choose(ctx context.Context, category sdk.SessionConfigOptionCategory, what, value string) error {
 	if value == "" {
 		return nil
 	}
-	i := slices.IndexFunc(t.options, func(o option) bool { return o.Category == category })
-	if i < 0 && what == "effort" { // one setting serves every provider of a run
-		fmt.Fprintf(t.req.Log, "this agent has no choice of effort, so %q does not apply\n", value)
-		return nil
-	} else if i < 0 {
+	i := t.optionIndex(category)
+	if i < 0 {
 		return t.unusable("has no choice of %s: leave out %q", what, value)
 	}
 	choice := sdk.SetSessionConfigOptionValueId{SessionId: t.session.ID, ConfigId: t.options[i].ID, Value: sdk.SessionConfigValueId(value)}

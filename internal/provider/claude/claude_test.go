@@ -104,16 +104,9 @@ func (r *rig) read(name string) string {
 	return string(data)
 }
 
-// sent checks that the model's latest request holds each text, or with a leading "!" does not.
 func (r *rig) sent(texts ...string) {
 	r.Helper()
-	requests := r.model.Requests()
-	for _, text := range texts {
-		text, absent := strings.CutPrefix(text, "!")
-		if strings.Contains(requests[len(requests)-1], text) == absent {
-			r.Errorf("request holds %.80q: %v", text, absent)
-		}
-	}
+	r.model.Sent(r.T, texts...)
 }
 
 func (r *rig) offered() (names []string) {

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -131,16 +130,9 @@ func (r *rig) file(name string) string {
 	return string(data)
 }
 
-// sent checks that the model's latest request holds each text, or with a leading "!" does not.
 func (r *rig) sent(texts ...string) {
 	r.Helper()
-	requests := r.model.Requests()
-	for _, text := range texts {
-		text, absent := strings.CutPrefix(text, "!")
-		if strings.Contains(requests[len(requests)-1], text) == absent {
-			r.Errorf("the last request holds %.80q: %v", text, absent)
-		}
-	}
+	r.model.Sent(r.T, texts...)
 }
 
 // A witness is a turn's Log and Listener.
