@@ -65,8 +65,8 @@ func (r *Run) create(events []byte) error {
 		if _, err := tx.Exec("INSERT OR IGNORE INTO definitions VALUES (?, ?)", r.Definitions, r.files); err != nil {
 			return err
 		}
-		const insert = "INSERT INTO runs (id, project, header, status, summary) VALUES (?, ?, ?, ?, '{}') RETURNING seq"
-		if err := tx.QueryRow(insert, r.ID, r.Workspace, jsonColumn{r.Header}, string(machine.Running)).Scan(&seq); err != nil {
+		const insert = "INSERT INTO runs (id, project, starter, header, status, summary) VALUES (?, ?, ?, ?, ?, '{}') RETURNING seq"
+		if err := tx.QueryRow(insert, r.ID, r.Workspace, r.Starter, jsonColumn{r.Header}, string(machine.Running)).Scan(&seq); err != nil {
 			return err
 		}
 		_, err := tx.Exec(insertCommit, seq<<32, events)

@@ -44,6 +44,11 @@ func (s *Store) List(workspace string, limit int) ([]*Run, error) {
 	return s.query("WHERE project = ? ORDER BY seq DESC LIMIT ?", workspace, limit)
 }
 
+// StartedBy returns the latest runs whose Starter begins with a prefix, newest first.
+func (s *Store) StartedBy(prefix string, limit int) ([]*Run, error) {
+	return s.query("WHERE starter != '' AND starter >= ?1 AND starter < ?1 || char(0x10ffff) ORDER BY seq DESC LIMIT ?2", prefix, limit)
+}
+
 func (s *Store) query(clause string, args ...any) ([]*Run, error) {
 	runs, err := s.scan(clause, args)
 	for _, r := range runs {

@@ -16,6 +16,12 @@ func (r *Run) Requested() (waiting bool, err error) {
 	return waiting, r.store.wrap(err)
 }
 
+// CancelRequested reports whether a cancel is among them.
+func (r *Run) CancelRequested() (waiting bool, err error) {
+	err = r.store.db.QueryRow("SELECT EXISTS (SELECT 1 FROM requests WHERE run = ? AND event ->> 'kind' = ?)", r.seq, string(machine.Cancel)).Scan(&waiting)
+	return waiting, r.store.wrap(err)
+}
+
 // Requests takes the waiting requests.
 func (r *Run) Requests() (events []machine.Event, err error) {
 	if waiting, err := r.Requested(); !waiting {

@@ -27,6 +27,8 @@ type Header struct {
 	Tree      string    `json:"tree,omitempty"` // a snapshot, if the run reads run.diff
 	Crew      string    `json:"crew,omitempty"`
 	Team      string    `json:"team,omitempty"` // the commit of the team's repository that was in use
+	// Starter names what started it, such as "schedule/nightly/…". It is "" for a person's command.
+	Starter string `json:"starter,omitempty"`
 	// Flags are the settings given on its command line, which resuming keeps.
 	Flags []string `json:"flags,omitempty"`
 	// Policy is the permission settings that its plan was compiled under.
