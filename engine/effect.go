@@ -48,7 +48,7 @@ func (d *driver) launch(tasks []*Task) {
 		now := d.clock.now()
 		d.watched[t] = &watch{end: end, began: now, heard: now}
 		if t.printed = d.printed; t.Step.Role != nil {
-			t.warnings, t.MaxCostUSD = make(chan string, 16), share
+			t.warnings, t.Steer, t.MaxCostUSD = make(chan string, 16), make(chan string, maxSteers), share
 		}
 		go func() {
 			defer end(nil)

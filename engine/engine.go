@@ -107,6 +107,8 @@ type Task struct {
 	Holds map[machine.Hold]int
 	// MaxCostUSD, unless 0, is its share of what is left of the run's budget.
 	MaxCostUSD float64
+	// Steer brings an agent the messages that people send it as it works.
+	Steer chan string
 
 	Pulse
 

@@ -8,10 +8,19 @@ import (
 
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/plan"
+	"github.com/fleet/fleet/engine/value"
 )
 
+// Beginning returns the first event of a run with these params.
+func Beginning(blobs value.Blobs, with map[string]any) (machine.Event, error) {
+	inputs, err := value.Encode(blobs, map[string]any{plan.InWith: with})
+	return machine.Event{Kind: machine.Began, Inputs: inputs, Time: time.Now().UnixMilli()}, err
+}
+
 func (d *driver) begin() {
-	d.apply(machine.Event{Kind: machine.Began, Inputs: d.encode(map[string]any{plan.InWith: d.With})})
+	if e, err := Beginning(d.Journal, d.With); d.check(err) {
+		d.apply(e)
+	}
 }
 
 // resume picks a run up where its journal ends.
@@ -53,9 +62,12 @@ func (d *driver) poll() {
 	requests, err := d.Journal.Requests()
 	d.check(err)
 	for _, e := range requests {
-		if e.Kind == machine.Cancel {
+		switch e.Kind {
+		case machine.Cancel:
 			d.stop(errCancelled)
-		} else {
+		case machine.Steered, machine.Halted:
+			d.intervene(e)
+		default:
 			d.answer(e)
 		}
 	}

@@ -91,8 +91,8 @@ func (c *conversation) hold(ctx context.Context, agent choice, req provider.Requ
 	if remembers {
 		req.Session = session
 	}
-	req.Model, req.Listener, req.Prompt = agent.model, c, c.opening(remembers)+SchemaRequest(c.want)
-	for turn := 0; ; turn++ {
+	req.Model, req.Listener, req.Steer, req.Prompt = agent.model, c, c.task.Steer, c.opening(remembers)+SchemaRequest(c.want)
+	for repairs := 0; ; {
 		if left := c.task.MaxCostUSD; left > 0 {
 			if req.MaxCostUSD = left - c.usage.CostUSD; req.MaxCostUSD <= 0 {
 				return classify(outcome, provider.Reply{}, &provider.Error{Class: provider.Budget})
@@ -110,6 +110,10 @@ func (c *conversation) hold(ctx context.Context, agent choice, req provider.Requ
 		if reply.Session != "" {
 			outcome.Session = agent.name + ":" + reply.Session
 		}
+		if req.Session = reply.Session; len(req.Steer) > 0 { // it came late, or the provider takes none during a turn
+			req.Prompt = <-req.Steer + SchemaRequest(c.want)
+			continue
+		}
 		if c.want == nil {
 			outcome.Output = reply.Text
 			return outcome
@@ -118,11 +122,11 @@ func (c *conversation) hold(ctx context.Context, agent choice, req provider.Requ
 		if outcome.Output, err = c.want.Parse(reply.Text); err == nil {
 			return outcome
 		}
-		if turn == schema.RepairTurns {
+		if repairs++; repairs > schema.RepairTurns {
 			outcome.Failure = failed(machine.ReasonInvalidOutput, "after %d repair turns, %v", schema.RepairTurns, err)
 			return outcome
 		}
-		req.Session, req.Prompt = reply.Session, "Your reply cannot be used: "+err.Error()+SchemaRequest(c.want)
+		req.Prompt = "Your reply cannot be used: " + err.Error() + SchemaRequest(c.want)
 	}
 }
 

@@ -91,7 +91,12 @@ const (
 	Matched     EventKind = "matched"
 	Concluded   EventKind = "concluded"
 	Cancel      EventKind = "cancelled"
+	Steered     EventKind = "steered" // a running agent was sent Result.Message; it changes no state
+	Halted      EventKind = "halted"  // a person is stopping a running step; it changes no state
 )
+
+// Intervenes reports whether it is a person's doing to a running step, which goes on running.
+func (k EventKind) Intervenes() bool { return k == Steered || k == Halted }
 
 // An Event is one entry of a run's journal.
 type Event struct {

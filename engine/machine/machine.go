@@ -79,6 +79,8 @@ func (m *Machine) dispatch(e Event) error {
 		return nil
 	case f == nil:
 		return errUnexpected
+	case e.Kind.Intervenes():
+		return nil
 	case e.Kind == Cancel:
 		m.cancel()
 		return nil

@@ -58,7 +58,7 @@ func writes(s *plan.Step) bool {
 
 // locate returns the step that an event begins, holds or ends, and the Space that it works in.
 func locate(m *machine.Machine, blobs value.Blobs, e machine.Event) (place machine.Place, space engine.Space, ok bool) {
-	if e.Kind != machine.Started && e.Result == nil {
+	if e.Kind != machine.Started && e.Result == nil || e.Kind.Intervenes() {
 		return place, space, false
 	}
 	if place = m.Locate(e.Address); place.Step == nil {

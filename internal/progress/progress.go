@@ -69,6 +69,12 @@ func (d *Display) Event(e machine.Event) {
 	if step.Name != "" {
 		name += fmt.Sprintf(" [%s]", step.Name)
 	}
+	if e.Kind == machine.Steered {
+		d.line(plain, name+" was sent a message")
+	}
+	if e.Kind.Intervenes() {
+		return
+	}
 	took := d.track(e, step)
 	switch e.Kind {
 	case machine.Started:

@@ -80,6 +80,7 @@ type Request struct {
 	// one, is a sign of life. It is safe for concurrent use.
 	Log io.Writer
 	// Steer, if not nil, brings more messages from the user while the turn lasts.
+	// Those that a provider leaves there become turns of their own.
 	Steer <-chan string
 	// Listener, if not nil, hears how the turn is going.
 	Listener Listener

@@ -38,9 +38,6 @@ func (argv program) Turn(ctx context.Context, req provider.Request) (provider.Re
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	defer req.OnSteer(func(message string) {
-		fmt.Fprintf(req.Log, "not delivered, as a command provider takes no message during a turn: %s\n", message)
-	})()
 	stdout, stderr := &replyBuffer{stop: stop}, new(proc.Tail)
 	code, err := req.Run(ctx, proc.Spec{
 		Argv:   argv,

@@ -117,17 +117,11 @@ func TestFailureClasses(t *testing.T) {
 	}
 }
 
-func TestLauncherInstructionsAndSteering(t *testing.T) {
-	req, steer := request(t), make(chan string, 1)
-	log, err := os.Create(req.Dir + "/log")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer log.Close()
+func TestLauncherAndInstructions(t *testing.T) {
+	req := request(t)
 	req.System, req.Instructions, req.Prompt, req.LongContext = "role", "notes", "go", true
-	req.Launcher, req.Log, req.Steer = []string{"env", "LAUNCHED=yes"}, log, steer
-	steer <- "turn left"
-	reply := mustTurn(t, `until grep -q 'not delivered.*turn left' log; do sleep 0.01; done; cat; echo " $LAUNCHED $FLEET_LONG_CONTEXT"`, req)
+	req.Launcher = []string{"env", "LAUNCHED=yes"}
+	reply := mustTurn(t, `cat; echo " $LAUNCHED $FLEET_LONG_CONTEXT"`, req)
 	if reply.Text != "role\n\nnotes\n\ngo yes 1" {
 		t.Errorf("got %q", reply.Text)
 	}
