@@ -34,6 +34,13 @@ func Frozen(files []*File) *Catalog {
 	return c
 }
 
+// ParseWorkflow reads a workflow that has no file. It is trusted, in the tier Direct.
+func ParseWorkflow(name, text string) (*Workflow, error) {
+	e := thaw([]*File{{Kind: KindWorkflow, Name: name, Tier: Direct, Path: name + KindWorkflow.suffix(), Text: text, Trusted: true}})[0]
+	w, _ := e.definition.(*Workflow)
+	return w, e.problems.Err()
+}
+
 // thaw parses copies of the files, each once: Direct ones first, then from the lowest tier up.
 func thaw(files []*File) (entries []*entry) {
 	type place struct {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/launch"
 	"github.com/fleet/fleet/internal/redact"
 	"github.com/fleet/fleet/internal/runs"
 )
@@ -26,6 +27,8 @@ type app struct {
 	flags                 []config.Flag
 	words                 []string // of a command of fleet's own, without the settings
 	host                  *runs.Host
+	args                  []string      // the whole command line
+	launched              *launch.Child // if another fleet started this one
 }
 
 // open resolves the settings from all of a command's flags, and finds the definitions.
@@ -77,6 +80,9 @@ func (a *app) openWith(flags []config.Flag) error {
 	}
 	if err == nil {
 		a.host = runs.NewHost(c, dir, os.Environ())
+		if a.launched != nil {
+			a.host.Starter = a.launched.Starter
+		}
 	}
 	return err
 }

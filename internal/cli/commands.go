@@ -40,6 +40,15 @@ type commands struct {
 	Schema     schemaCmd     `cmd:"" group:"Authoring" help:"Print the JSON Schemas of definitions and tests."`
 	Completion completionCmd `cmd:"" group:"Authoring" help:"Print the script that gives a shell completion."`
 
+	sessionCommands  `embed:"" group:"Conversation"`
+	taskCommands     `embed:"" group:"Tasks and loops"`
+	scheduleCommands `embed:"" group:"Schedules and servers"`
+	editorCommands   `embed:"" group:"Schedules and servers"`
+	agentCommands    `embed:"" group:"Schedules and servers"`
+	storeCommands    `embed:"" group:"Upkeep"`
+	dispatchCommands `embed:"" group:"Standing agents"`
+	monitorCommands  `embed:"" group:"Standing agents"`
+	upkeepCommands   `embed:"" group:"Upkeep"`
 	teamCommands     `embed:"" group:"Sharing"`
 	settingsCommands `embed:"" group:"Settings"`
 	mcpCommands      `embed:"" group:"Settings"`

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/internal/launch"
 	"github.com/fleet/fleet/internal/runs"
 )
 
@@ -47,6 +48,10 @@ func (a *app) exit(err error) int {
 	}
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
+	}
+	if refusal, ok := errors.AsType[*launch.Error](err); ok {
+		a.notef("%s", refusal.Stderr)
+		return refusal.Code
 	}
 	prefix, code := "fleet: ", exitFailed
 	switch {

@@ -21,6 +21,11 @@ import (
 // follow shows a run while drive carries it on, puts its questions to the
 // person at the terminal, and then prints how it stands.
 func (a *app) follow(r *runs.Run, drive func(runs.Watcher) error) error {
+	if a.detaches() {
+		return a.detach()
+	} else if a.launched != nil {
+		r.UnderWay = func() { a.launched.UnderWay(r.ID) }
+	}
 	for drive != nil {
 		if err := a.watch(r, drive); err != nil {
 			return err
@@ -32,6 +37,9 @@ func (a *app) follow(r *runs.Run, drive func(runs.Watcher) error) error {
 		if drive = nil; answer != nil {
 			drive = func(w runs.Watcher) error { return r.Answer(a.ctx, *answer, a.flags, w) }
 		}
+	}
+	if a.launched != nil {
+		a.launched.UnderWay(r.ID)
 	}
 	report, err := r.Report(a.wantsJSON())
 	if err != nil {

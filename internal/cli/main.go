@@ -16,6 +16,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/launch"
 	"github.com/fleet/fleet/internal/runs"
 )
 
@@ -29,7 +30,8 @@ func Main(args []string) int {
 	defer stop()
 	a := &app{ctx: ctx, began: time.Now(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	os.Stdout = os.Stderr // what a library prints must not get into the result
-	err := a.dispatch(args)
+	a.launched, a.args = launch.Accept(args, a.stdout)
+	err := a.dispatch(a.args)
 	if a.host != nil {
 		if closing := a.host.Close(); err == nil {
 			err = closing

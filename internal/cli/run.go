@@ -51,6 +51,9 @@ func (a *app) startWorkflow(target string, words []string, prepare func(*plan.Pl
 			return err
 		}
 	}
+	if a.detaches() {
+		return a.detach()
+	}
 	r, err := prepare(p, line.params)
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ type Config struct {
 	JSON       bool
 	Verbose    bool
 	Unattended bool
+	Detach     bool
 
 	Provider        string
 	Providers       map[string]Provider
@@ -40,6 +41,13 @@ type Config struct {
 	Instructions Instructions
 	NPM          NPM
 	Worktrees    Worktrees
+	Session      Session
+	Tasks        Tasks
+	Server       Server
+	Channels     Channels
+	Retention    Retention
+	Ops          Ops
+	Temporal     Temporal
 
 	workerEffort                   string
 	contextTier, workerContextTier string

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"slices"
 	"time"
 
 	"github.com/fleet/fleet/engine/plan"
@@ -40,9 +41,12 @@ const (
 )
 
 // Settings is the table of them all.
-var Settings = []Setting{
+var Settings = slices.Concat(runSettings, sessionSettings, taskSettings, serverSettings, channelSettings, retentionSettings, opsSettings, temporalSettings)
+
+var runSettings = []Setting{
 	{Flag: "json", Help: "Print the result as JSON.", field: func(c *Config) any { return &c.JSON }},
 	{Flag: "verbose", Short: "v", Env: prefix + "VERBOSE_TOOL_ARGS", Key: "verbose", Help: "Echo the output of agents and commands in the progress.", field: func(c *Config) any { return &c.Verbose }},
+	{Flag: "detach", Help: "Leave a run going in the background, and print its id.", field: func(c *Config) any { return &c.Detach }},
 	{Flag: "unattended", Env: prefix + "UNATTENDED", Help: "Never prompt, even at a terminal.", field: func(c *Config) any { return &c.Unattended }},
 
 	{Flag: "provider", Key: "provider", Value: "NAME", Kept: true, Help: "The agent to use: a built-in one, or an entry of providers.", field: func(c *Config) any { return &c.Provider }},

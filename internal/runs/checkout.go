@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/workspace"
 	"github.com/fleet/fleet/stages"
@@ -31,11 +32,28 @@ func (r *Run) lockCheckout(ctx context.Context, x *stages.Executor, w Watcher) (
 	if !writes && !checks {
 		return nil, func() {}, nil
 	}
-	return r.holdCheckout(ctx, r.Workspace, writes, w.Note)
+	return r.holdCheckout(ctx, r.Workspace, writes, w.Note, r.queue)
+}
+
+// queue makes a run that waits for its checkout one that can be listed and cancelled.
+func (r *Run) queue() (giveUp bool, err error) {
+	if r.Machine.Root() == nil {
+		began, err := engine.Beginning(r.Run, r.with)
+		if err == nil {
+			_, err = r.Machine.Apply(began)
+		}
+		if err == nil {
+			err = r.Commit([]machine.Event{began})
+		}
+		return false, err
+	}
+	r.setOff()
+	return r.CancelRequested()
 }
 
 // holdCheckout takes the lock of the checkout that holds dir: alone if it writes, else shared.
-func (r *Run) holdCheckout(ctx context.Context, dir string, writes bool, note func(string)) (env []string, unlock func(), err error) {
+// While another has it, meanwhile is called again and again.
+func (r *Run) holdCheckout(ctx context.Context, dir string, writes bool, note func(string), meanwhile func() (giveUp bool, err error)) (env []string, unlock func(), err error) {
 	root := cmp.Or(workspace.Find(dir).Root, dir)
 	name := fmt.Sprintf("%.12x", sha256.Sum256([]byte(root)))
 	env = []string{heldVariable + "=" + name + "-" + r.ID}
@@ -47,14 +65,24 @@ func (r *Run) holdCheckout(ctx context.Context, dir string, writes bool, note fu
 		return nil, nil, err
 	}
 	lock := flock.New(path)
-	try, wait := lock.TryRLock, lock.TryRLockContext
+	try := lock.TryRLock
 	if writes {
-		try, wait = lock.TryLock, lock.TryLockContext
+		try = lock.TryLock
 	}
-	got, err := try()
-	if err == nil && !got {
+	done, err := try()
+	if err == nil && !done {
 		note("waiting for another run to finish with " + root)
-		_, err = wait(ctx, 100*time.Millisecond)
+	}
+	for err == nil && !done {
+		if done, err = meanwhile(); err != nil || done {
+			break
+		}
+		select {
+		case <-ctx.Done():
+			err = ctx.Err()
+		case <-time.After(100 * time.Millisecond):
+			done, err = try()
+		}
 	}
 	return env, func() { _ = lock.Close() }, err
 }

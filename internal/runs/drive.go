@@ -90,14 +90,16 @@ func providers(c *config.Config) func(string) (provider.Provider, string, error)
 }
 
 func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error) {
-	switch {
-	case r.Machine.Root() != nil:
+	if r.Machine.Root() != nil {
 		if left := proc.Sweep(r.ID); left > 0 {
 			w.Note(fmt.Sprint("leftover processes ended: ", left))
 		}
 		err = r.list(machine.Running, time.Time{})
-	case r.Machine.Plan.ReadsDiff && r.Machine.Plan.Root.Open == nil:
-		r.Tree, err = p.Workspace.Snapshot(ctx, "start")
+	}
+	if err == nil && r.Tree == "" && r.Machine.Plan.ReadsDiff && r.Machine.Plan.Root.Open == nil {
+		if r.Tree, err = p.Workspace.Snapshot(ctx, "start"); err == nil && r.Machine.Root() != nil {
+			err = r.SaveHeader()
+		}
 		p.Tree = r.Tree
 	}
 	if err != nil {
@@ -111,7 +113,7 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error)
 	defer func() { r.Machine.Notify = nil }()
 	executor := stages.New(p)
 	params := engine.Params{
-		Machine: r.Machine, With: r.with, Journal: r.Run, Executor: executor, Lane: executor.Lane, CanPart: r.canPart(ctx, p.Config, w),
+		Machine: r.Machine, With: r.with, Journal: r, Executor: executor, Lane: executor.Lane, CanPart: r.canPart(ctx, p.Config, w),
 		MaxWorkers: p.Config.MaxWorkers, Watchdog: watchdog(p.Config.Watchdog), Budget: p.Budget,
 		Observe: func(e machine.Event) { r.learnSecrets(e); w.Event(e) }, Notice: func(n engine.Notice) { r.notice(n, w) },
 	}

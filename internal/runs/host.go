@@ -23,6 +23,8 @@ type Host struct {
 	Catalog  *definitions.Catalog
 	Team     Team
 	Redactor *redact.Redactor
+	// Starter is the journal.Header.Starter of its new runs.
+	Starter string
 
 	checkout workspace.Checkout
 	mu       sync.Mutex

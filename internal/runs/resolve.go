@@ -67,6 +67,16 @@ func (h *Host) Workflow(catalog *definitions.Catalog, target string) (*definitio
 // Compile finds a workflow and compiles it, reporting all of its faults at once.
 func (h *Host) Compile(catalog *definitions.Catalog, target string) (*plan.Plan, error) {
 	def, err := h.Workflow(catalog, target)
+	return h.compile(catalog, def, err)
+}
+
+// CompileText compiles a workflow that fleet itself has written. What it names comes from the host's catalog.
+func (h *Host) CompileText(name, text string) (*plan.Plan, error) {
+	def, err := definitions.ParseWorkflow(name, text)
+	return h.compile(h.Catalog, def, err)
+}
+
+func (h *Host) compile(catalog *definitions.Catalog, def *definitions.Workflow, err error) (*plan.Plan, error) {
 	problems, broken := errors.AsType[definitions.Problems](err)
 	if err != nil && (!broken || def == nil) {
 		return nil, err

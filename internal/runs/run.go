@@ -19,6 +19,8 @@ import (
 type Run struct {
 	*journal.Run
 	Machine *machine.Machine
+	// UnderWay, if set, is called once: when a drive has first committed, or begins to wait for its checkout.
+	UnderWay func()
 
 	host  *Host
 	with  map[string]any         // the params of a run that has not begun
@@ -42,7 +44,7 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*R
 	if err != nil {
 		return nil, Usage(err)
 	}
-	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Crew: h.Config.Crew, Team: h.Team.Commit, Policy: h.Policy(), Flags: keptFlags(flags)}
+	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Starter: h.Starter, Crew: h.Config.Crew, Team: h.Team.Commit, Policy: h.Policy(), Flags: keptFlags(flags)}
 	if file := p.Root.Def.File; file.Tier == definitions.Direct {
 		header.File, _ = filepath.Abs(file.Path) // the working directory was found a moment ago
 	}
@@ -129,6 +131,22 @@ func (r *Run) CatchUp(observe func(machine.Event)) error {
 		_, err := r.Machine.Apply(e)
 		return err
 	})
+}
+
+// Commit implements engine.Journal.
+func (r *Run) Commit(events []machine.Event) error {
+	err := r.Run.Commit(events)
+	if err == nil {
+		r.setOff()
+	}
+	return err
+}
+
+func (r *Run) setOff() {
+	if tell := r.UnderWay; tell != nil {
+		r.UnderWay = nil
+		tell()
+	}
 }
 
 // Ended reports whether the run is over for good.

@@ -1,0 +1,6 @@
+package config
+
+// Tasks says how tasks and loops are judged.
+type Tasks struct{}
+
+var taskSettings = []Setting{}

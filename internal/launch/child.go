@@ -1,0 +1,35 @@
+package launch
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+)
+
+// marker begins the command line of a Child, and the line that it answers with.
+const marker = "__launched"
+
+// A Child is this process, if Start began it.
+type Child struct {
+	Starter string
+
+	parent io.Writer
+	told   sync.Once
+}
+
+// Accept returns the Child that a command line is for, or nil, and the rest of that line.
+func Accept(args []string, stdout io.Writer) (*Child, []string) {
+	if len(args) < 2 || args[0] != marker {
+		return nil, args
+	}
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // the parent may go at any time
+	return &Child{Starter: args[1], parent: stdout}, args[2:]
+}
+
+// UnderWay lets Start return. Only the first call counts.
+func (c *Child) UnderWay(run string) {
+	c.told.Do(func() { fmt.Fprintln(c.parent, marker, run) })
+}
