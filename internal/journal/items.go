@@ -114,18 +114,28 @@ func (s *Store) items(condition string, args ...any) ([]Item, error) {
 
 // selectAll scans each row of a query into the columns of a T.
 func selectAll[T any](s *Store, columns func(*T) []any, query string, args ...any) ([]T, error) {
-	rows, err := s.db.Query(query, args...)
+	list, err := scanAll(s.db, columns, query, args...)
+	return list, s.wrap(err)
+}
+
+// A querier is the database or a transaction.
+type querier interface {
+	Query(query string, args ...any) (*sql.Rows, error)
+}
+
+func scanAll[T any](from querier, columns func(*T) []any, query string, args ...any) ([]T, error) {
+	rows, err := from.Query(query, args...)
 	if err != nil {
-		return nil, s.wrap(err)
+		return nil, err
 	}
 	defer rows.Close()
 	list := []T{}
 	for rows.Next() {
 		var row T
 		if err := rows.Scan(columns(&row)...); err != nil {
-			return nil, s.wrap(err)
+			return nil, err
 		}
 		list = append(list, row)
 	}
-	return list, s.wrap(rows.Err())
+	return list, rows.Err()
 }

@@ -1,0 +1,68 @@
+// Package tasks keeps a project's tasks: a durable graph, in which a task is
+// done when its gates say so. It schedules nothing; an intake lists what is ready.
+package tasks
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A State says where a task stands.
+type State string
+
+// The states of a task.
+const (
+	Ready   State = "ready"
+	Waiting State = "waiting" // for tasks that are still to do
+	Blocked State = "blocked" // by a task that failed
+	Running State = "running"
+	Done    State = "done"
+	// Unverified work was merged although its gates failed or were not run. What follows it may start.
+	Unverified State = "unverified"
+	Failed     State = "failed"
+)
+
+// A Spec is what is asked of a task.
+type Spec struct {
+	// ID is the next free number unless it is given.
+	ID      string   `json:"id"`
+	Title   string   `json:"title"`
+	Details string   `json:"details"`
+	After   []string `json:"after"` // the ids of the tasks that it waits for
+	// Gates are names of gates that may load here and need no params. A task holds no command.
+	Gates []string `json:"gates"`
+}
+
+// A Task is a Spec and what has become of it.
+type Task struct {
+	Spec
+	State State  `json:"state"`
+	Note  string `json:"note"` // why it is in that state
+	Run   string `json:"run"`  // that works on it, or last did
+}
+
+// Finished reports whether the tasks that wait for it may start.
+func (t Task) Finished() bool { return t.State == Done || t.State == Unverified }
+
+// Outstanding reports whether it can still be done with nobody stepping in.
+func (t Task) Outstanding() bool { return t.State == Ready || t.State == Waiting || t.State == Running }
+
+// A List is tasks in the order in which they were added.
+type List []Task
+
+// In returns the tasks that are in any of the states.
+func (l List) In(states ...State) List {
+	return slices.DeleteFunc(slices.Clone(l), func(t Task) bool { return !slices.Contains(states, t.State) })
+}
+
+// Outstanding returns the tasks that are ready, waiting or running.
+func (l List) Outstanding() List {
+	return slices.DeleteFunc(slices.Clone(l), func(t Task) bool { return !t.Outstanding() })
+}
+
+// A Refusal says why a request cannot be met. Nothing was changed.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+func refusef(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
