@@ -1,3 +1,5 @@
 package cli
 
-type scheduleCommands struct{}
+type scheduleCommands struct {
+	Serve serveCmd `cmd:"" help:"Run the daemon, until it is interrupted."`
+}

@@ -1,0 +1,20 @@
+package cli
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A service runs until ctx ends, and then returns nil. Its error stops the daemon.
+type service func(ctx context.Context) error
+
+type serveCmd struct{}
+
+func (c *serveCmd) Run(a *app) error {
+	group, ctx := errgroup.WithContext(a.ctx)
+	for _, run := range []service{a.serveSchedules} {
+		group.Go(func() error { return run(ctx) })
+	}
+	return group.Wait()
+}

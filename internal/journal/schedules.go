@@ -1,0 +1,106 @@
+package journal
+
+import (
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// Terms are what is fixed when a schedule is added.
+type Terms struct {
+	When     string    `json:"when"`
+	Zone     string    `json:"zone"`
+	Added    time.Time `json:"added"`
+	Queue    bool      `json:"queue,omitempty"`   // a fire waits for the run before it
+	CatchUp  bool      `json:"catchUp,omitempty"` // the last of the instants that no daemon saw still fires
+	Workflow string    `json:"workflow"`
+	Project  string    `json:"project"`
+	// Words are the command line of each fire, and Dir is where it runs.
+	Words []string `json:"words"`
+	Dir   string   `json:"dir"`
+	// Secrets are the params that displays must hide, as NAME=value.
+	Secrets []string `json:"secrets,omitempty"`
+	// Pins hash, by path, the files that only Words vouch for.
+	Pins map[string]string `json:"pins,omitempty"`
+}
+
+// A Schedule starts a run at each of a series of instants.
+type Schedule struct {
+	ID string
+	Terms
+	// Next is the first instant that has not been claimed.
+	Next time.Time
+	// Totals counts all of its settled instants.
+	Totals map[Outcome]int
+}
+
+// AddSchedule stores a schedule, unless its id is taken.
+func (s *Store) AddSchedule(c Schedule) (added bool, err error) {
+	err = s.transact(func(tx *sql.Tx) (err error) {
+		added, err = changedRows(tx, "INSERT OR IGNORE INTO schedules (id, next, terms) VALUES (?, ?, ?)", c.ID, c.Next.Unix(), jsonColumn{c.Terms})
+		return err
+	})
+	return added, s.wrap(err)
+}
+
+// ErrNoSchedule says that an id is not a schedule's.
+var ErrNoSchedule = errors.New("there is no such schedule")
+
+// RemoveSchedule deletes a schedule with its fires, even those that are queued. Its runs stay.
+func (s *Store) RemoveSchedule(id string) error {
+	return s.wrap(s.transact(func(tx *sql.Tx) error {
+		_, err := tx.Exec("DELETE FROM schedules WHERE id = ?1; DELETE FROM fires WHERE schedule = ?1", id)
+		return err
+	}))
+}
+
+// Schedule returns the schedule with an id, or ErrNoSchedule.
+func (s *Store) Schedule(id string) (Schedule, error) {
+	found, err := s.schedules("WHERE id = ?", id)
+	if err != nil {
+		return Schedule{}, err
+	} else if len(found) == 0 {
+		return Schedule{}, ErrNoSchedule
+	}
+	return found[0], nil
+}
+
+// Schedules returns them all, oldest first.
+func (s *Store) Schedules() ([]Schedule, error) { return s.schedules("ORDER BY rowid") }
+
+// DueSchedules returns those that have an instant to claim.
+func (s *Store) DueSchedules(now time.Time) ([]Schedule, error) {
+	return s.schedules("WHERE next <= ? ORDER BY next", now.Unix())
+}
+
+// NextDue returns the first instant of any schedule, or the zero time.
+func (s *Store) NextDue() (next time.Time, err error) {
+	err = s.db.QueryRow("SELECT min(next) FROM schedules").Scan(unixColumn{&next})
+	return next, s.wrap(err)
+}
+
+func (s *Store) schedules(clause string, args ...any) ([]Schedule, error) {
+	found, err := scanAll(s.db, func(c *Schedule) []any {
+		return []any{&c.ID, unixColumn{&c.Next}, jsonColumn{&c.Terms}, jsonColumn{&c.Totals}}
+	}, "SELECT id, next, terms, totals FROM schedules "+clause, args...)
+	return found, s.wrap(err)
+}
+
+// A unixColumn scans Unix seconds into a time, which NULL leaves alone.
+type unixColumn struct{ time *time.Time }
+
+func (c unixColumn) Scan(column any) error {
+	if seconds, ok := column.(int64); ok {
+		*c.time = time.Unix(seconds, 0)
+	}
+	return nil
+}
+
+func changedRows(tx *sql.Tx, statement string, args ...any) (bool, error) {
+	result, err := tx.Exec(statement, args...)
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
+}

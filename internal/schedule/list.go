@@ -1,0 +1,90 @@
+package schedule
+
+import (
+	"errors"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/internal/journal"
+	"github.com/fleet/fleet/internal/redact"
+)
+
+// A Listing is a schedule as it is shown, with its secrets redacted. Its times are in its own zone.
+type Listing struct {
+	ID       string    `json:"id"`
+	When     string    `json:"when"`
+	Zone     string    `json:"zone"`
+	Workflow string    `json:"workflow"`
+	Command  string    `json:"command"` // quoted as for a shell, without "fleet"
+	Project  string    `json:"project"`
+	Overlap  string    `json:"overlap"` // skip or queue
+	CatchUp  string    `json:"catchUp"` // once or none
+	Next     time.Time `json:"next"`
+	// Last is the latest of Recent that started or was refused, or nil.
+	Last   *Result                 `json:"last"`
+	Recent []Result                `json:"recent"` // newest first
+	Totals map[journal.Outcome]int `json:"totals"`
+}
+
+// A Result is what became of Count instants in a row, of which At is the last.
+type Result struct {
+	At      time.Time       `json:"at"`
+	Outcome journal.Outcome `json:"outcome"`
+	Count   int             `json:"count"`
+	Message string          `json:"message,omitempty"`
+	// Run is the run that it started, and Status and Reason say how that stands now.
+	Run    string         `json:"run,omitempty"`
+	Status machine.Status `json:"status,omitempty"`
+	Reason string         `json:"reason,omitempty"`
+}
+
+// List describes the schedules of every project, oldest first.
+func List(store *journal.Store, hide *redact.Redactor) ([]Listing, error) {
+	all, err := store.Schedules()
+	listings := make([]Listing, len(all))
+	for i := 0; i < len(all) && err == nil; i++ {
+		listings[i], err = Describe(store, all[i], hide)
+	}
+	return listings, err
+}
+
+// Describe describes one schedule.
+func Describe(store *journal.Store, s journal.Schedule, hide *redact.Redactor) (Listing, error) {
+	zone, err := time.LoadLocation(s.Zone)
+	if err != nil {
+		zone = time.UTC // the schedule must still be seen, to be removed
+	}
+	hide = hide.With(s.Secrets)
+	words := make([]string, len(s.Words))
+	for i, word := range s.Words {
+		words[i] = hide.String(redact.Printable(word))
+	}
+	l := Listing{
+		ID: s.ID, When: s.When, Zone: s.Zone, Workflow: s.Workflow, Command: shellquote.Join(words...), Project: s.Project,
+		Overlap: "skip", CatchUp: "none", Next: s.Next.In(zone), Recent: []Result{}, Totals: map[journal.Outcome]int{},
+	}
+	if s.Queue {
+		l.Overlap = "queue"
+	}
+	if s.CatchUp {
+		l.CatchUp = "once"
+	}
+	for _, outcome := range []journal.Outcome{journal.Started, journal.Refused, journal.Skipped, journal.Missed} {
+		l.Totals[outcome] = s.Totals[outcome]
+	}
+	fires, err := store.Fires(s.ID)
+	for _, f := range fires {
+		result := Result{At: f.At.In(zone), Outcome: f.Outcome, Count: f.Count, Message: hide.String(f.Message), Run: f.Run}
+		if run, err := store.Find(f.Run, ""); err == nil {
+			result.Status, result.Reason = run.Status, run.Reason
+		} else if !errors.Is(err, journal.ErrNoRun) {
+			return l, err
+		}
+		if l.Recent = append(l.Recent, result); l.Last == nil && (f.Outcome == journal.Started || f.Outcome == journal.Refused) {
+			l.Last = &result
+		}
+	}
+	return l, err
+}
