@@ -99,7 +99,11 @@ func (c *conversation) hold(ctx context.Context, agent choice, req provider.Requ
 			}
 		}
 		fmt.Fprintf(req.Log, "--- prompt\n%s\n--- reply\n", req.Prompt)
+		provider.Transcribe(req.Log, provider.Entry{Kind: provider.Prompted, Text: req.Prompt})
 		reply, err := agent.Turn(ctx, req)
+		if reply.Text != "" {
+			provider.Transcribe(req.Log, provider.Entry{Kind: provider.Replied, Text: reply.Text})
+		}
 		if failure, ok := errors.AsType[*provider.Error](err); !ok || failure.Class != provider.Unusable {
 			c.usage = c.with(reply.Spend)
 			c.task.Spent(c.usage)

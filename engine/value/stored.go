@@ -52,6 +52,13 @@ func Encode(blobs Blobs, data any) (Value, error) {
 	return store(map[string]string{blobKey: key}), err
 }
 
+// BlobKey returns the key of a Value that is stored by reference, or "".
+func BlobKey(v Value) string {
+	var reference map[string]string
+	_ = json.Unmarshal(v, &reference) // any other Value has no such key
+	return reference[blobKey]
+}
+
 // store encodes as any enclosing JSON would, so that a Value's bytes never change.
 func store(v any) Value {
 	stored, _ := json.Marshal(v) // data in normal form always encodes

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/durable"
 )
 
@@ -31,4 +32,14 @@ func (r *Run) Get(key string) ([]byte, error) {
 		return nil, fmt.Errorf("the stored value %s is damaged", r.blobFile(key))
 	}
 	return content, err
+}
+
+// SizeOf returns how many bytes a value takes as it is stored, without reading it.
+func (r *Run) SizeOf(v value.Value) int64 {
+	if key := value.BlobKey(v); key != "" {
+		if info, err := os.Stat(r.blobFile(key)); err == nil {
+			return info.Size()
+		}
+	}
+	return int64(len(v))
 }

@@ -79,6 +79,7 @@ func (s *Store) scan(clause string, args []any) (runs []*Run, err error) {
 // the read, so that a run that starts or ends meanwhile is not taken for dead.
 func (r *Run) Refresh() error {
 	wasLive := r.Live()
+	r.Summary = Summary{} // or a field that the row has since lost would stay
 	err := r.store.db.QueryRow("SELECT status, summary FROM runs WHERE seq = ?", r.seq).Scan(&r.Status, jsonColumn{&r.Summary})
 	if r.Status == machine.Running && !wasLive && !r.Live() {
 		r.Status = machine.Stopped

@@ -33,15 +33,29 @@ func (r *Reporter) Logf(format string, args ...any) { fmt.Fprintf(r.log, format+
 
 // Decided logs a tool call, which a nil refusal allowed.
 func (r *Reporter) Decided(tool, input string, refusal error) {
-	decision := "allowed"
 	if refusal != nil {
-		decision = "denied: " + refusal.Error()
+		r.called(Entry{Tool: tool, Text: input, Decision: "denied", Why: refusal.Error()})
+	} else {
+		r.called(Entry{Tool: tool, Text: input, Decision: "allowed"})
 	}
-	r.Logf("> %s %s: %s", tool, Clip(input), decision)
+}
+
+// Unasked logs a tool call that the agent made without putting it to fleet.
+func (r *Reporter) Unasked(tool, input string) {
+	r.called(Entry{Tool: tool, Text: input, Decision: "not asked"})
+}
+
+func (r *Reporter) called(e Entry) {
+	e.Kind = Called
+	Transcribe(r.log, e)
+	r.Logf("> %s %s: %s", e.Tool, Clip(e.Text), strings.TrimSuffix(e.Decision+": "+e.Why, ": "))
 }
 
 // Returned logs what a tool call gave back.
-func (r *Reporter) Returned(result string) { r.Logf("< %s", Clip(result)) }
+func (r *Reporter) Returned(result string) {
+	Transcribe(r.log, Entry{Kind: Returned, Text: result})
+	r.Logf("< %s", Clip(result))
+}
 
 // Running notes that a tool call has started or ended. Saying so twice does nothing.
 func (r *Reporter) Running(id string, running bool) {

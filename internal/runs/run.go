@@ -124,12 +124,20 @@ func frozenPlan(stored *journal.Run) (*plan.Plan, error) {
 // CatchUp applies the events committed since it was last called. Observe, if
 // not nil, sees each just before the machine does.
 func (r *Run) CatchUp(observe func(machine.Event)) error {
-	return r.Read(func(e machine.Event) error {
-		if r.learnSecrets(e); observe != nil {
+	return r.CatchUpThrough(func(e machine.Event) error {
+		if observe != nil {
 			observe(e)
 		}
 		_, err := r.Machine.Apply(e)
 		return err
+	})
+}
+
+// CatchUpThrough is CatchUp for a reader that gives each event to the machine itself.
+func (r *Run) CatchUpThrough(apply func(machine.Event) error) error {
+	return r.Read(func(e machine.Event) error {
+		r.learnSecrets(e)
+		return apply(e)
 	})
 }
 

@@ -64,7 +64,7 @@ func (t *turn) follow(u sdk.ToolCallUpdate) {
 	}
 	delete(t.calls, string(u.ToolCallId))
 	if !c.decided {
-		t.report.Logf("> %s %s: not asked", c.label(), provider.Clip(c.title))
+		t.report.Unasked(c.label(), c.title)
 		kind := t.kind(c)
 		if refusal := t.decide(c); refusal != nil && status == sdk.ToolCallStatusCompleted && (kind == permission.Write || kind == permission.Shell) {
 			t.breach = t.unusable("did not ask before %q, and %v: set it to ask before every tool call", provider.Clip(c.title), refusal)

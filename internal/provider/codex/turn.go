@@ -130,7 +130,7 @@ func (t *turn) handle(method string, params json.RawMessage) (any, *jsonrpc.Erro
 func (t *turn) started(it item) {
 	switch it.Type {
 	case "collabAgentToolCall", "subAgentActivity": // never asked; offered only to a profile that may
-		t.report.Logf("> subagent %s %s", it.Tool+it.Kind, provider.Clip(it.Prompt+it.AgentPath))
+		t.report.Unasked("subagent "+it.Tool+it.Kind, it.Prompt+it.AgentPath)
 	case "commandExecution", "fileChange":
 		t.items[it.ID] = it
 		fallthrough
@@ -141,7 +141,7 @@ func (t *turn) started(it item) {
 
 func (t *turn) completed(e event) {
 	if _, unasked := t.items[e.Item.ID]; unasked { // allowed by one of the user's own rules
-		t.report.Logf("> %s %s: not asked", e.Item.Type, provider.Clip(e.Item.Command))
+		t.report.Unasked(e.Item.Type, e.Item.Command)
 	}
 	delete(t.items, e.Item.ID)
 	t.report.Running(e.Item.ID, false)
