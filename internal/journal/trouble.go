@@ -1,0 +1,30 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+)
+
+var errAltered = errors.New("it does not match its checksum")
+
+// checksum guards a commit's events: SQLite does not notice a change inside a value.
+func checksum(events []byte) int64 { return int64(crc32.ChecksumIEEE(events)) }
+
+// explain says what an error of SQLite's means for the user, and what can be done about it.
+func explain(err error) error {
+	fault, ok := errors.AsType[*sqlite.Error](err)
+	if !ok {
+		return err
+	}
+	switch fault.Code() & 0xff {
+	case codes.SQLITE_FULL, codes.SQLITE_IOERR, codes.SQLITE_CANTOPEN:
+		return fmt.Errorf("%w\n  its disk may be full or read-only; what was recorded is safe, and `fleet resume` goes on once it can be written", err)
+	case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB:
+		return fmt.Errorf("%w\n  it is damaged: restore it from a backup, or move it aside to begin a new one", err)
+	}
+	return err
+}
