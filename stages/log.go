@@ -3,7 +3,6 @@ package stages
 import (
 	"bytes"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -50,13 +49,14 @@ func (l *stepLog) Write(p []byte) (int, error) {
 
 // create removes escape sequences before it looks for secrets, which one may split.
 func (l *stepLog) create() {
-	path := LogPath(l.x.StateDir, l.task.At)
-	_ = os.MkdirAll(filepath.Dir(path), 0o700)
-	file, _ := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600) // writing to a nil file only fails
-	sink, ends := io.Writer(file), []io.WriteCloser{file}
+	sink, ends := io.Discard, []io.WriteCloser(nil)
+	if kept := l.x.Config.Retention; !kept.TranscriptsOff || l.task.Step.Role == nil {
+		file := openLogFile(LogPath(l.x.StateDir, l.task.At), kept.LogBytes())
+		sink, ends = file, append(ends, file)
+	}
 	if l.x.Config.Verbose {
 		e := &echo{task: l.task}
-		sink, ends = io.MultiWriter(e, file), append(ends, e)
+		sink, ends = io.MultiWriter(e, sink), append(ends, e)
 	}
 	redacted := l.x.Redactor.With(l.task.Inputs.Env).Writer(sink)
 	l.chain = append([]io.WriteCloser{redact.PrintableWriter(redacted), redacted}, ends...)

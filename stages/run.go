@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
@@ -93,9 +92,7 @@ type tail struct {
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.kept = append(t.kept, p...); len(t.kept) > 4*maxText {
-		t.kept = append(t.kept[:0], t.kept[len(t.kept)-2*maxText:]...)
-	}
+	t.kept = keepEnd(append(t.kept, p...), maxText)
 	return t.log.Write(p)
 }
 
@@ -103,9 +100,5 @@ func (t *tail) Write(p []byte) (int, error) {
 func (t *tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	start := max(0, len(t.kept)-maxText)
-	for i := 0; start > 0 && i < utf8.UTFMax && !utf8.RuneStart(t.kept[start]); i++ {
-		start++
-	}
-	return strings.TrimRight(string(t.kept[start:]), "\n")
+	return strings.TrimRight(string(lastBytes(t.kept, maxText)), "\n")
 }

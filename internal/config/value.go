@@ -37,7 +37,7 @@ func (s *Setting) setText(c *Config, text string) error {
 	case *int:
 		return assign(field, text, s.parseInt)
 	case *float64:
-		return assign(field, text, parseAmount)
+		return assign(field, text, s.parseAmount)
 	case *time.Duration:
 		return assign(field, text, s.parseDuration)
 	case **time.Duration:
@@ -121,10 +121,12 @@ func (s *Setting) parseInt(text string) (int, error) {
 	return n, nil
 }
 
-func parseAmount(text string) (float64, error) {
+func (s *Setting) parseAmount(text string) (float64, error) {
 	n, err := strconv.ParseFloat(text, 64)
 	if err != nil || n < 0 || math.IsNaN(n) || math.IsInf(n, 0) {
 		return 0, fmt.Errorf("%s is not a number from 0 up", text)
+	} else if n == 0 && !s.zero {
+		return 0, fmt.Errorf("%s is not a number above 0", text)
 	}
 	return n, nil
 }

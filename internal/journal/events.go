@@ -9,7 +9,7 @@ import (
 	"github.com/fleet/fleet/engine/machine"
 )
 
-const insertCommit = "INSERT INTO commits (id, events) VALUES (?, ?)"
+const insertCommit = "INSERT INTO commits (id, events, sum) VALUES (?, ?, ?)"
 
 // Commit appends events as one row, with one fsync. The owner must first have read all earlier ones.
 func (r *Run) Commit(events []machine.Event) error {
@@ -44,14 +44,14 @@ func (r *Run) append(events []byte) (err error) {
 			return err
 		}
 	}
-	_, err = r.insert.Exec(r.seq<<32|r.commits, events)
+	_, err = r.insert.Exec(r.seq<<32|r.commits, events, checksum(events))
 	return err
 }
 
 // appendWith keeps the summary in step, so that listings show what a live or killed run has spent.
 func (r *Run) appendWith(events []byte, summary Summary) error {
 	return r.store.transact(func(tx *sql.Tx) error {
-		if _, err := tx.Exec(insertCommit, r.seq<<32|r.commits, events); err != nil {
+		if _, err := tx.Exec(insertCommit, r.seq<<32|r.commits, events, checksum(events)); err != nil {
 			return err
 		}
 		_, err := tx.Exec("UPDATE runs SET summary = ? WHERE seq = ?", jsonColumn{summary}, r.seq)
@@ -69,7 +69,7 @@ func (r *Run) create(events []byte) error {
 		if err := tx.QueryRow(insert, r.ID, r.Workspace, r.Starter, jsonColumn{r.Header}, string(machine.Running)).Scan(&seq); err != nil {
 			return err
 		}
-		_, err := tx.Exec(insertCommit, seq<<32, events)
+		_, err := tx.Exec(insertCommit, seq<<32, events, checksum(events))
 		return err
 	})
 	if err == nil {
@@ -80,7 +80,7 @@ func (r *Run) create(events []byte) error {
 
 // Read passes each event that it has not passed before to apply, which must not use the store.
 func (r *Run) Read(apply func(machine.Event) error) error {
-	rows, err := r.store.db.Query("SELECT id, events FROM commits WHERE id >= ? AND id < ? ORDER BY id", r.seq<<32|r.commits, (r.seq+1)<<32)
+	rows, err := r.store.db.Query("SELECT id, events, sum FROM commits WHERE id >= ? AND id < ? ORDER BY id", r.seq<<32|r.commits, (r.seq+1)<<32)
 	if err != nil {
 		return r.store.wrap(err)
 	}
@@ -105,11 +105,14 @@ func (r *Run) damaged(cause error) error {
 func (r *Run) readCommit(rows *sql.Rows, apply func(machine.Event) error) error {
 	var id int64
 	var encoded sql.RawBytes
-	if err := rows.Scan(&id, &encoded); err != nil {
+	var sum sql.NullInt64
+	if err := rows.Scan(&id, &encoded, &sum); err != nil {
 		return err
 	}
 	if id != r.seq<<32|r.commits {
 		return errMissing
+	} else if sum.Valid && sum.Int64 != checksum(encoded) {
+		return errAltered
 	}
 	var events []machine.Event
 	if err := json.Unmarshal(encoded, &events); err != nil {

@@ -31,7 +31,11 @@ var upkeeps = map[string]upkeep{
 		needs: "SELECT DISTINCT run, 'it holds work items' FROM items WHERE state = 'claimed'",
 		sweep: "DELETE FROM items WHERE state = 'free' AND failures = 0",
 	},
-	"tasks": {},
+	"tasks":     {},
+	"schedules": {},
+	// Each schedule keeps only its latest. A fire that is still queued would be launched again without its run.
+	"fires": {needs: `SELECT id, 'its schedule has yet to record it' FROM runs JOIN fires
+		ON outcome = 'queued' AND substr(starter, 1, length(schedule) + 10) = 'schedule/' || schedule || '/'`},
 }
 
 // Over reports whether the run is listed as ended for good, and no process owns it.

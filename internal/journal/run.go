@@ -77,12 +77,14 @@ type Run struct {
 	insert  *sql.Stmt
 }
 
+const idBytes = 6
+
 // ErrOwned says that a live process owns the run.
 var ErrOwned = errors.New("another process is running it")
 
 // Create returns a new run that this process owns. It is stored with its first commit.
 func (s *Store) Create(h Header, files []*definitions.File) (*Run, error) {
-	id := make([]byte, 6)
+	id := make([]byte, idBytes)
 	_, _ = rand.Read(id) // it never fails
 	r := &Run{ID: hex.EncodeToString(id), Header: h, Status: machine.Running, store: s}
 	var err error

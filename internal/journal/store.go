@@ -68,5 +68,5 @@ func (s *Store) wrap(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("the journal %s: %w", s.path, err)
+	return fmt.Errorf("the journal %s: %w", s.path, explain(err))
 }

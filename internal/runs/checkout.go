@@ -65,10 +65,7 @@ func (r *Run) holdCheckout(ctx context.Context, dir string, writes bool, note fu
 		return nil, nil, err
 	}
 	lock := flock.New(path)
-	try := lock.TryRLock
-	if writes {
-		try = lock.TryLock
-	}
+	try := func() (bool, error) { return tryLock(lock, writes) }
 	done, err := try()
 	if err == nil && !done {
 		note("waiting for another run to finish with " + root)
@@ -85,6 +82,24 @@ func (r *Run) holdCheckout(ctx context.Context, dir string, writes bool, note fu
 		}
 	}
 	return env, func() { _ = lock.Close() }, err
+}
+
+// tryLock takes a lock anew if `fleet gc` removed its file in the same instant.
+func tryLock(lock *flock.Flock, alone bool) (bool, error) {
+	try := lock.TryRLock
+	if alone {
+		try = lock.TryLock
+	}
+	for {
+		if got, err := try(); !got {
+			return false, err
+		}
+		held, err := lock.Stat()
+		if named, _ := os.Stat(lock.Path()); err != nil || os.SameFile(held, named) {
+			return true, err
+		}
+		_ = lock.Unlock()
+	}
 }
 
 // treeUse reports whether a plan has agents that can change the caller's tree, and steps that check it.

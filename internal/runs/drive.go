@@ -15,6 +15,7 @@ import (
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/proc"
 	"github.com/fleet/fleet/internal/provider"
+	"github.com/fleet/fleet/internal/retention"
 	"github.com/fleet/fleet/internal/workspace"
 	"github.com/fleet/fleet/stages"
 )
@@ -125,7 +126,10 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error)
 	if err != nil {
 		return err
 	}
-	return r.stop(status, time.Now())
+	if err = r.stop(status, time.Now()); err == nil {
+		retention.AfterRun(ctx, r.host.store, p.Config, r.Run, r.Ended())
+	}
+	return err
 }
 
 // notice lists a run as waiting while it is parked for a quota. A journal that

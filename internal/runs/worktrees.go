@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/journal"
@@ -149,7 +148,7 @@ func (h *Host) isLive(owner worktree.Owner) bool {
 		_, err := os.Stat(owner.RunDir)
 		return !errors.Is(err, os.ErrNotExist)
 	}
-	return err != nil || r.Live() || !slices.Contains([]machine.Status{machine.Succeeded, machine.Failed, machine.Cancelled}, r.Status)
+	return err != nil || !r.Over()
 }
 
 // reap removes old worktrees that hold no work. It never fails a run.

@@ -28,7 +28,7 @@ func RemainsIn(stateDir string) (r Remains, err error) {
 		r.Repository = s.Repo.CommonDir
 	}
 	r.Undone = last.undone()
-	r.Saved = slices.ContainsFunc([]string{"reverted", "moved-aside", guardRecord}, func(name string) bool {
+	r.Saved = slices.ContainsFunc([]string{"reverted", "moved-aside"}, func(name string) bool {
 		_, err := os.Lstat(s.file(name))
 		return !errors.Is(err, fs.ErrNotExist)
 	})

@@ -170,9 +170,13 @@ func (s *store) ref(name string) string { return "refs/fleet/" + s.run + "/" + n
 
 // keep points one of the run's refs at a tree, which shields it from `git gc`.
 func (s *store) keep(ctx context.Context, name, tree string) error {
-	// Only the holder of this store writes the run's refs, so a lock on one is stale.
-	if lock := s.ref(name) + ".lock"; fs.ValidPath(lock) {
-		_ = os.Remove(filepath.Join(s.Repo.CommonDir, lock))
-	}
+	dropLock(s.Repo.CommonDir, s.ref(name))
 	return s.Repo.git().Run(ctx, "update-ref", "--no-deref", s.ref(name), tree)
+}
+
+// dropLock is for whoever alone may write a run's refs, to whom a lock on one is stale.
+func dropLock(repository, ref string) {
+	if lock := ref + ".lock"; fs.ValidPath(lock) {
+		_ = os.Remove(filepath.Join(repository, lock))
+	}
 }
