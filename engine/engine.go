@@ -30,6 +30,9 @@ type Params struct {
 	// CanPart, if set, says whether the Executor can keep agents Apart. It is
 	// asked each time that one should be.
 	CanPart func() bool
+	// MayMerge, if set, says that other runs write to the tree too. Every agent that
+	// edits then works Apart, and its turn to merge comes only once this returns true.
+	MayMerge func() bool
 
 	// Observe, if set, sees each event just before the machine does.
 	Observe func(machine.Event)

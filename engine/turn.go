@@ -46,6 +46,8 @@ func (t *Task) AwaitTurn(ctx context.Context) error {
 func (d *driver) rivalled(place machine.Place) bool {
 	if !place.Planned().Edits() {
 		return false
+	} else if d.MayMerge != nil {
+		return true
 	}
 	if place.Stage.Visit.Parallel && slices.ContainsFunc(place.Plan.Steps, func(s *plan.Step) bool { return s != place.Planned() && s.Edits() }) {
 		return true
@@ -88,7 +90,7 @@ func (d *driver) arrive(t *Task) {
 // callTurns queues the first of each line for its seat, if it is ready to merge.
 func (d *driver) callTurns() {
 	for _, l := range d.lines {
-		if first := l.tasks[0]; l.merging == nil && first.turn.arrived {
+		if first := l.tasks[0]; l.merging == nil && first.turn.arrived && (d.MayMerge == nil || d.MayMerge()) {
 			l.merging, first.seat.room = first, first.turn.room
 			d.pool.add(first)
 		}

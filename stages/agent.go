@@ -21,7 +21,7 @@ func (x *Executor) agent(ctx context.Context, t *engine.Task, log io.Writer, wan
 	if t.Apart {
 		return x.apart(ctx, t, log)
 	}
-	return x.converse(ctx, log, attemptAt(t, want))
+	return x.converse(ctx, log, x.Company.join(attemptAt(t, want)))
 }
 
 // converse holds a conversation, on the fallback too if the provider cannot serve it.

@@ -176,7 +176,9 @@ func (x *Executor) recoverApart(ctx context.Context, t *engine.Task, cutShort en
 	var outcome engine.Outcome
 	switch _, gone := os.Stat(e.Own.Dir); {
 	case e.Phase == landing:
-		_ = trip.merge(ctx) // the step tries again, and says what is wrong
+		if x.AwaitCheckout == nil || x.AwaitCheckout() == nil {
+			_ = trip.merge(ctx) // the step tries again, and says what is wrong
+		}
 	case gone == nil && (e.Phase == working || e.Phase == resolving):
 		outcome = trip.own().confinement.recover(ctx, t, outcome)
 		trip.noteReverted(outcome)

@@ -41,6 +41,9 @@ func (x *Executor) warnOnce(t *engine.Task, text string) {
 
 // withServers returns a choice whose turns get the MCP servers that the agent is allowed.
 func (x *Executor) withServers(c choice, t *engine.Task) choice {
+	if x.Company != nil {
+		c.Provider = accompanied{c.Provider, x.Company}
+	}
 	if x.Servers != nil {
 		c.Provider = serving{c.Provider, c.name, x, t}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/durable"
+	"github.com/fleet/fleet/internal/workspace"
 	"github.com/fleet/fleet/internal/worktree"
 )
 
@@ -81,6 +82,15 @@ func (x *Executor) errandOf(at machine.Address) (*errand, error) {
 		}
 	}
 	return e, nil
+}
+
+// Landed returns just what an agent that worked apart has merged, if anything.
+func (x *Executor) Landed(at machine.Address) ([]workspace.Span, error) {
+	e, err := x.errandOf(at)
+	if err != nil || e.Phase != merged && e.Phase != landing || e.From == e.Work.Tree {
+		return nil, err
+	}
+	return []workspace.Span{{From: e.From, To: e.Work.Tree}}, nil
 }
 
 func (x *Executor) errandFile(name string) string { return filepath.Join(x.spaceState(name), "errand") }

@@ -38,6 +38,9 @@ type Params struct {
 	Config   *config.Config
 	Claims   Claims
 	Servers  *mcp.Roster // nil for none
+	Company  *Company    // nil unless the run is part of a session
+	// AwaitCheckout, if set, takes the checkout's lock for a run that goes without it.
+	AwaitCheckout func() error
 }
 
 // An Executor is the engine.Executor of a local run. Each of the run's Spaces

@@ -23,8 +23,11 @@ var Absences = []Absence{
 	{Flags: "native-root no-native-root root-integration-target", Env: "ROOT_*", Why: "it belongs to a second orchestrator of agents-fleet, and fleet has one engine"},
 	{Env: "FOREACH_COMMAND HANDOFF_STRICT", Why: "forEach is always there, and a malformed handoff is always an error"},
 	{Env: "SESSION_STORE_DB HOST_SESSION_STATE_DIR NO_MIGRATE CLAUDE_HISTORY_WINDOW QUIET_MODEL_LOG TRANSPORT_BOUNCE MCP_RECOVERY_BOUNCE MCP_REGISTRY_* STALL_HEARTBEAT_MS " +
-		"LEAK_DETECTOR_DISABLED POST_QUERY_* SINGLE_SHOT_TIMEOUT_MS DISABLE_* INVALIDATION_CHECK DEBUG* VERBOSE COMMIT TEST_OFFLINE",
+		"LEAK_DETECTOR_DISABLED POST_QUERY_* DISABLE_CENTRAL_PROMPT INVALIDATION_CHECK DEBUG* VERBOSE COMMIT TEST_OFFLINE",
 		Keys: "heartbeat.enabled heartbeat.heartbeatIntervalMs heartbeat.maxRespawnAttempts", Why: "it tunes or traces the insides of agents-fleet, which fleet does not share"},
+	{Env: "COORD_INLINE_TOOL_CAP*", Why: "the coordinator has no shell, so none of its own tool calls runs long"},
+	{Env: "FIRST_DELTA_TIMEOUT_MS", Why: "the watchdog counts an agent's silence from its prompt, so it is never held off"},
+	{Keys: "coordinator coordinator.*", Why: "it tunes the coordinator of agents-fleet; here a crew and its roles do that"},
 	{Env: "RESTART_*", Why: "there is no /restart; leave, and go on with fleet --resume"},
 	{Keys: "steering*", Why: "fleet draws no insights from conversations"},
 	{Flags: "hub", Env: "TELEGRAM_HUB*", Keys: "telegramHub*", Why: "the Telegram hub belongs to the control plane, which is not in this version; --telegram needs none"},

@@ -37,11 +37,13 @@ func (s *Store) Find(name, workspace string) (*Run, error) {
 }
 
 // List returns the latest runs of a workspace, or with "" of all, newest first.
+// The turns of conversations are left out.
 func (s *Store) List(workspace string, limit int) ([]*Run, error) {
+	const listed = "starter NOT GLOB '" + TurnStarter + "*' ORDER BY seq DESC LIMIT ?"
 	if workspace == "" {
-		return s.query("ORDER BY seq DESC LIMIT ?", limit)
+		return s.query("WHERE "+listed, limit)
 	}
-	return s.query("WHERE project = ? ORDER BY seq DESC LIMIT ?", workspace, limit)
+	return s.query("WHERE project = ? AND "+listed, workspace, limit)
 }
 
 // StartedBy returns the latest runs whose Starter begins with a prefix, newest first.

@@ -29,6 +29,8 @@ type Header struct {
 	Team      string    `json:"team,omitempty"` // the commit of the team's repository that was in use
 	// Starter names what started it, such as "schedule/nightly/…". It is "" for a person's command.
 	Starter string `json:"starter,omitempty"`
+	// Apart says that its one agent works in a worktree, and holds the checkout only to merge.
+	Apart bool `json:"apart,omitempty"`
 	// Flags are the settings given on its command line, which resuming keeps.
 	Flags []string `json:"flags,omitempty"`
 	// Policy is the permission settings that its plan was compiled under.

@@ -59,6 +59,8 @@ type Started struct {
 	Run string
 	// Ended is closed when its process has.
 	Ended <-chan struct{}
+	// Interrupt stops it as Ctrl-C would.
+	Interrupt func()
 }
 
 // Start begins a command that drives a run (run, /NAME, resume, approve, reject or
@@ -99,7 +101,7 @@ func (c Call) Start(home, starter string) (Started, error) {
 		_, _ = io.Copy(io.Discard, stdout)
 		_ = cmd.Wait() // the journal says how it went
 	}()
-	return Started{id, ended}, nil
+	return Started{id, ended, func() { _ = cmd.Process.Signal(os.Interrupt) }}, nil // it may have ended
 }
 
 func refusal(cmd *exec.Cmd, log string) error {

@@ -23,6 +23,10 @@ type Reply struct {
 	Tool  string         `yaml:"tool"`
 	Input map[string]any `yaml:"input"` // the tool's
 
+	// When keeps the reply for a request that holds this text, or with a leading "!" does not.
+	// So conversations that go on at once can each have a part of the script.
+	When string `yaml:"when"`
+
 	Status     int `yaml:"status"`
 	RetryAfter int `yaml:"retryAfter"` // seconds, sent with Status
 

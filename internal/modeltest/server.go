@@ -26,7 +26,7 @@ type protocol struct {
 // protocols are keyed by http.ServeMux pattern. Each one's file adds it in init.
 var protocols = map[string]protocol{}
 
-// A Server answers each request with the next Reply of its script. Past the
+// A Server answers each request with the next Reply of its script that is for it. Past the
 // end of the script it answers 400, which agents do not retry.
 type Server struct {
 	URL  string
@@ -79,12 +79,16 @@ func (s *Server) next(body string) (int, Reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.requests = append(s.requests, body)
-	if len(s.script) == 0 {
+	i := slices.IndexFunc(s.script, func(r Reply) bool {
+		text, absent := strings.CutPrefix(r.When, "!")
+		return strings.Contains(body, text) != absent
+	})
+	if i < 0 {
 		return len(s.requests), Reply{Status: http.StatusBadRequest, Text: "the model's script has run out"}
 	}
-	reply := s.script[0]
+	reply := s.script[i]
 	if !reply.Repeat {
-		s.script = s.script[1:]
+		s.script = slices.Delete(s.script, i, i+1)
 	}
 	return len(s.requests), reply
 }

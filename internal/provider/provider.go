@@ -84,6 +84,16 @@ type Request struct {
 	Steer <-chan string
 	// Listener, if not nil, hears how the turn is going.
 	Listener Listener
+	// Audience, if not nil, is a person who watches it.
+	Audience Audience
+}
+
+// An Audience hears an agent as it speaks. It is safe for concurrent use.
+type Audience interface {
+	// Saying gives more of the agent's own words, where the provider streams them.
+	Saying(text string)
+	// Calling describes a tool call, and what was decided.
+	Calling(Entry)
 }
 
 // A Listener follows a turn. It is safe for concurrent use.

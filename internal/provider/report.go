@@ -15,6 +15,7 @@ const maxLogged = 2000
 type Reporter struct {
 	log      io.Writer
 	listener Listener
+	audience Audience
 
 	mu      sync.Mutex
 	running map[string]bool // tool calls, by id
@@ -22,7 +23,7 @@ type Reporter struct {
 
 // NewReporter returns the Reporter for one turn.
 func NewReporter(req Request) *Reporter {
-	return &Reporter{log: req.Log, listener: req.Listener, running: map[string]bool{}}
+	return &Reporter{log: req.Log, listener: req.Listener, audience: req.Audience, running: map[string]bool{}}
 }
 
 // Alive gives a sign of life.
@@ -49,6 +50,16 @@ func (r *Reporter) called(e Entry) {
 	e.Kind = Called
 	Transcribe(r.log, e)
 	r.Logf("> %s %s: %s", e.Tool, Clip(e.Text), strings.TrimSuffix(e.Decision+": "+e.Why, ": "))
+	if r.audience != nil {
+		r.audience.Calling(e)
+	}
+}
+
+// Saying passes on a piece of the agent's own words. The transcript gets them whole, from Logf.
+func (r *Reporter) Saying(text string) {
+	if r.audience != nil && text != "" {
+		r.audience.Saying(text)
+	}
 }
 
 // Returned logs what a tool call gave back.

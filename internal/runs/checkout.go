@@ -29,7 +29,7 @@ const heldVariable = "FLEET_CHECKOUT"
 // what to add to the environment of the run's processes.
 func (r *Run) lockCheckout(ctx context.Context, x *stages.Executor, w Watcher) (env []string, unlock func(), err error) {
 	writes, checks := treeUse(r.Machine.Plan, x)
-	if !writes && !checks {
+	if r.Apart || !checks && (!writes || r.visitor) {
 		return nil, func() {}, nil
 	}
 	return r.holdCheckout(ctx, r.Workspace, writes, w.Note, r.queue)
@@ -54,21 +54,14 @@ func (r *Run) queue() (giveUp bool, err error) {
 // holdCheckout takes the lock of the checkout that holds dir: alone if it writes, else shared.
 // While another has it, meanwhile is called again and again.
 func (r *Run) holdCheckout(ctx context.Context, dir string, writes bool, note func(string), meanwhile func() (giveUp bool, err error)) (env []string, unlock func(), err error) {
-	root := cmp.Or(workspace.Find(dir).Root, dir)
-	name := fmt.Sprintf("%.12x", sha256.Sum256([]byte(root)))
-	env = []string{heldVariable + "=" + name + "-" + r.ID}
-	if held := filepath.Base(r.host.Getenv(heldVariable)); strings.HasPrefix(held, name) {
-		name = held
-	}
-	path := filepath.Join(r.host.Config.Home, "checkouts", name+".lock")
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	lock, env, err := r.checkoutLock(dir)
+	if err != nil {
 		return nil, nil, err
 	}
-	lock := flock.New(path)
 	try := func() (bool, error) { return tryLock(lock, writes) }
 	done, err := try()
 	if err == nil && !done {
-		note("waiting for another run to finish with " + root)
+		note("waiting for another run to finish with " + cmp.Or(workspace.Find(dir).Root, dir))
 	}
 	for err == nil && !done {
 		if done, err = meanwhile(); err != nil || done {
@@ -100,6 +93,17 @@ func tryLock(lock *flock.Flock, alone bool) (bool, error) {
 		}
 		_ = lock.Unlock()
 	}
+}
+
+// checkoutLock returns the lock of the checkout that holds dir, and the environment for its holder's processes.
+func (r *Run) checkoutLock(dir string) (_ *flock.Flock, env []string, err error) {
+	name := fmt.Sprintf("%.12x", sha256.Sum256([]byte(cmp.Or(workspace.Find(dir).Root, dir))))
+	env = []string{heldVariable + "=" + name + "-" + r.ID}
+	if held := filepath.Base(r.host.Getenv(heldVariable)); strings.HasPrefix(held, name) {
+		name = held
+	}
+	path := filepath.Join(r.host.Config.Home, "checkouts", name+".lock")
+	return flock.New(path), env, os.MkdirAll(filepath.Dir(path), 0o700)
 }
 
 // treeUse reports whether a plan has agents that can change the caller's tree, and steps that check it.

@@ -9,6 +9,7 @@ import (
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/internal/history"
 	"github.com/fleet/fleet/internal/workspace"
+	"github.com/fleet/fleet/stages"
 )
 
 // A Diff is what a run, or a part of one, changed.
@@ -89,6 +90,11 @@ func (p *Past) worktreeStages(steps []*history.Step) string {
 func (p *Past) changes(ctx context.Context, space engine.Space, steps []*history.Step) (c workspace.Changes, notes []string, err error) {
 	if why := p.unrecorded(); why != "" {
 		return c, []string{fmt.Sprintf("run %s took no snapshots, as %s", p.ID, why)}, nil
+	}
+	if all := p.history.Steps(); p.Apart && len(all) > 0 { // between its snapshots, other runs merged too
+		params, _ := p.stageParams(p.host.Config) // only its budget can be at fault
+		c.Spans, err = stages.New(params).Landed(all[len(all)-1].At)
+		return c, nil, err
 	}
 	chosen := map[*history.Step]bool{}
 	var others, reused []*history.Step

@@ -49,6 +49,7 @@ func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
 			}
 		}
 	}
+	r.Apart = r.Apart && (r.Machine.Root() != nil || r.canPart(ctx, c, w)())
 	if r.hideWorktrees(c); r.Machine.Root() == nil {
 		r.host.reap(ctx, c.Worktrees, w)
 	}
@@ -67,6 +68,7 @@ func (r *Run) stageParams(c *config.Config) (stages.Params, error) {
 		Run: r.ID, Dir: r.Workspace, StateDir: r.Dir(), Workspace: workspace.New(r.Workspace, r.Dir(), r.ID),
 		Branch: r.Branch, Base: r.Base, Tree: r.Tree, Protect: r.Machine.Plan.Protect, Origin: r.worktreeOrigin(),
 		Env: r.host.Env, Redactor: r.Redactor(), Config: c, Budget: budget, Provider: providers(c), Claims: claims{r},
+		Company: r.Company,
 	}, err
 }
 
@@ -112,14 +114,26 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error)
 		}
 	}
 	defer func() { r.Machine.Notify = nil }()
+	canPart, mayMerge := r.canPart(ctx, p.Config, w), (func() bool)(nil)
+	if r.Apart {
+		lock, _, err := r.checkoutLock(r.Workspace)
+		if err != nil {
+			return err
+		}
+		defer lock.Close()
+		canPart = func() bool { return true } // it holds no lock, so it may not share the tree
+		mayMerge, p.AwaitCheckout = mergeTurn(ctx, lock, w)
+	}
 	executor := stages.New(p)
 	params := engine.Params{
-		Machine: r.Machine, With: r.with, Journal: r, Executor: executor, Lane: executor.Lane, CanPart: r.canPart(ctx, p.Config, w),
+		Machine: r.Machine, With: r.with, Journal: r, Executor: executor, Lane: executor.Lane, CanPart: canPart, MayMerge: mayMerge,
 		MaxWorkers: p.Config.MaxWorkers, Watchdog: watchdog(p.Config.Watchdog), Budget: p.Budget,
 		Observe: func(e machine.Event) { r.learnSecrets(e); w.Event(e) }, Notice: func(n engine.Notice) { r.notice(n, w) },
 	}
-	if err := r.withHistory(ctx, &params, executor, w); err != nil {
-		return err
+	if !r.visitor {
+		if err := r.withHistory(ctx, &params, executor, w); err != nil {
+			return err
+		}
 	}
 	status, err := engine.Drive(ctx, params)
 	proc.Sweep(r.ID)

@@ -13,6 +13,7 @@ import (
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/journal"
+	"github.com/fleet/fleet/stages"
 )
 
 // A Run is a stored run, with the machine that its events have built.
@@ -21,12 +22,15 @@ type Run struct {
 	Machine *machine.Machine
 	// UnderWay, if set, is called once: when a drive has first committed, or begins to wait for its checkout.
 	UnderWay func()
+	// Company, if set, is what a session adds to the run's agent.
+	Company *stages.Company
 
 	host  *Host
 	with  map[string]any         // the params of a run that has not begun
 	saved map[string]value.Value // the artifacts that this process has written out
 
 	secrets secrets
+	visitor bool // it goes without the checkout's lock, and without snapshots
 }
 
 // New prepares a run of a plan, owned by this process. Drive begins it.

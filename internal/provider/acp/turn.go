@@ -126,6 +126,7 @@ func (t *turn) update(n sdk.SessionNotification) {
 	case n.SessionId != t.session.ID: // a subagent's words
 	case u.AgentMessageChunk != nil && u.AgentMessageChunk.Content.Text != nil:
 		t.saying.WriteString(u.AgentMessageChunk.Content.Text.Text)
+		t.report.Saying(u.AgentMessageChunk.Content.Text.Text)
 		t.whole = false
 	case u.AgentThoughtChunk != nil && u.AgentThoughtChunk.Meta["retry"] != nil: // Gemini starts the message again
 		t.saying.Reset()

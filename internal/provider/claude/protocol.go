@@ -33,6 +33,7 @@ type event struct {
 		Type    string
 		Message struct{ Usage usage } // message_start
 		Usage   usage                 // message_delta
+		Delta   struct{ Text string } // content_block_delta
 	}
 
 	// rate_limit_event

@@ -67,7 +67,9 @@ func (t *turn) endLine() {
 	case e.Type == "control_response" && e.Response.RequestID == setServers:
 		t.noteServers(&e)
 	case e.Type == "stream_event":
-		t.noteUsage(&e)
+		if t.noteUsage(&e); e.Subagent == "" {
+			t.Saying(e.Event.Delta.Text)
+		}
 	case e.Type == "rate_limit_event" && e.RateLimit.Status == "rejected" && e.RateLimit.ResetsAt > 0:
 		t.resetsAt = time.Unix(e.RateLimit.ResetsAt, 0)
 	case e.Type == "result":

@@ -35,6 +35,7 @@ type event struct {
 	TokenUsage       struct{ Total, Last tokens }
 	Error            json.RawMessage // a fault, or a server's text
 	WillRetry        bool
+	Delta            string
 	Name, Status     string // of a server
 
 	Command, ServerName, Tool string
@@ -108,6 +109,10 @@ func (t *turn) handle(method string, params json.RawMessage) (any, *jsonrpc.Erro
 		return t.read(e), nil
 	case "item/started":
 		t.started(e.Item)
+	case "item/agentMessage/delta":
+		if e.ThreadID == t.thread {
+			t.report.Saying(e.Delta)
+		}
 	case "item/completed":
 		t.completed(e)
 	case "thread/tokenUsage/updated":

@@ -23,6 +23,10 @@ func (t *turn) note(event sdk.SessionEvent) {
 	switch e := event.Data.(type) {
 	case *rpc.UserMessageData:
 		t.notePrompted.Do(func() { close(t.prompted) })
+	case *rpc.AssistantMessageDeltaData:
+		if own {
+			t.Saying(e.DeltaContent)
+		}
 	case *rpc.AssistantMessageData:
 		if e.Content != "" {
 			t.Logf("%s", e.Content)
