@@ -1,0 +1,75 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+	"github.com/kballard/go-shellquote"
+
+	"github.com/fleet/fleet/internal/complete"
+	"github.com/fleet/fleet/internal/coordinator"
+)
+
+// A menu offers what could end a slash command's last word. As a message, it is the answer to suggest.
+type menu struct {
+	line    string // that it was made for
+	items   []complete.Candidate
+	command coordinator.Command // the line's, once its name is whole
+	at      int                 // -1 while Enter would send the line as it is
+}
+
+// suggest makes a line's menu in the background, since that may read files.
+func suggest(s Session, line string) tea.Cmd {
+	if !strings.HasPrefix(line, "/") || strings.Contains(line, "\n") {
+		return nil
+	}
+	return func() tea.Msg {
+		m := menu{line: line, at: -1}
+		name, _, hasArgs := strings.Cut(line[1:], " ")
+		var first, others []complete.Candidate
+		for _, c := range s.Commands() {
+			switch item := (complete.Candidate{Word: "/" + c.Name, Help: c.Help}); {
+			case c.Name == name:
+				m.command, first = c, slices.Insert(first, 0, item)
+			case strings.HasPrefix(c.Name, name):
+				first = append(first, item)
+			case strings.Contains(c.Name, name):
+				others = append(others, item)
+			}
+		}
+		if hasArgs {
+			m.items = s.Complete(line)
+		} else if m.items = append(first, others...); m.command.Name == "" && len(m.items) > 0 {
+			m.at = 0
+		}
+		m.items = slices.DeleteFunc(m.items, func(c complete.Candidate) bool { return clean(c.Word) != c.Word })
+		return m
+	}
+}
+
+// completed returns the line with the item that is marked, or else the first.
+func (m menu) completed() string {
+	word := m.items[max(m.at, 0)].Word
+	return m.line[:strings.LastIndexByte(m.line, ' ')+1] + shellquote.Join(word) + " "
+}
+
+func (m menu) view(width, room int) []string {
+	column := 0
+	for _, item := range m.items {
+		column = max(column, min(ansi.StringWidth(item.Word), width/2))
+	}
+	rows := pointed(len(m.items), m.at, room, func(i int, name ink) string {
+		return fit(name.on(oneLine(m.items[i].Word)), column) + "  " + faint.on(oneLine(m.items[i].Help))
+	})
+	if len(m.items) > room {
+		rows[room-1] = spread(rows[room-1], faint.on(fmt.Sprintf(" %d/%d", max(m.at, 0)+1, len(m.items))), width)
+	}
+	if c := m.command; c.Name != "" && (c.Args != "" || len(rows) == 0) {
+		usage := line{lead: "  ", text: accent.on(oneLine("/"+c.Name+" "+c.Args)) + "  " + faint.on(oneLine(c.Help))}.rows(width)
+		rows = append(usage[:min(len(usage), 3)], rows...)
+	}
+	return rows
+}
