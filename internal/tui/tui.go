@@ -72,6 +72,8 @@ type model struct {
 
 type tick struct{}
 
+const frame = 15 * time.Millisecond
+
 func newModel(s Session, past []coordinator.Event, events <-chan coordinator.Event) *model {
 	m := &model{session: s, events: events, input: newInput()}
 	m.transcript.welcome(s.Status().Workspace)
@@ -92,7 +94,7 @@ func (m *model) listen() tea.Msg {
 	if !ok {
 		return tea.Quit()
 	}
-	batch, frame := []coordinator.Event{e}, time.After(15*time.Millisecond)
+	batch, over := []coordinator.Event{e}, time.After(frame)
 	for {
 		select {
 		case e, ok := <-m.events:
@@ -100,7 +102,7 @@ func (m *model) listen() tea.Msg {
 				return batch
 			}
 			batch = append(batch, e)
-		case <-frame:
+		case <-over:
 			return batch
 		}
 	}
