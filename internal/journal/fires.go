@@ -87,8 +87,7 @@ func (s *Store) FirstQueuedFires() ([]Fire, error) {
 }
 
 func (s *Store) fires(selection string, args ...any) ([]Fire, error) {
-	found, err := scanAll(s.db, func(f *Fire) []any {
+	return selectAll(s, func(f *Fire) []any {
 		return []any{&f.Schedule, unixColumn{&f.At}, &f.Outcome, &f.Count, &f.Run, &f.Message}
 	}, "SELECT "+selection, args...)
-	return found, s.wrap(err)
 }

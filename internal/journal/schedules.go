@@ -13,6 +13,7 @@ type Terms struct {
 	Added    time.Time `json:"added"`
 	Queue    bool      `json:"queue,omitempty"`   // a fire waits for the run before it
 	CatchUp  bool      `json:"catchUp,omitempty"` // the last of the instants that no daemon saw still fires
+	Target   string    `json:"target"` // as it was typed
 	Workflow string    `json:"workflow"`
 	Project  string    `json:"project"`
 	// Words are the command line of each fire, and Dir is where it runs.
@@ -80,10 +81,9 @@ func (s *Store) NextDue() (next time.Time, err error) {
 }
 
 func (s *Store) schedules(clause string, args ...any) ([]Schedule, error) {
-	found, err := scanAll(s.db, func(c *Schedule) []any {
+	return selectAll(s, func(c *Schedule) []any {
 		return []any{&c.ID, unixColumn{&c.Next}, jsonColumn{&c.Terms}, jsonColumn{&c.Totals}}
 	}, "SELECT id, next, terms, totals FROM schedules "+clause, args...)
-	return found, s.wrap(err)
 }
 
 // A unixColumn scans Unix seconds into a time, which NULL leaves alone.

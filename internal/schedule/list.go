@@ -76,15 +76,30 @@ func Describe(store *journal.Store, s journal.Schedule, hide *redact.Redactor) (
 	}
 	fires, err := store.Fires(s.ID)
 	for _, f := range fires {
-		result := Result{At: f.At.In(zone), Outcome: f.Outcome, Count: f.Count, Message: hide.String(f.Message), Run: f.Run}
-		if run, err := store.Find(f.Run, ""); err == nil {
-			result.Status, result.Reason = run.Status, run.Reason
-		} else if !errors.Is(err, journal.ErrNoRun) {
+		result, err := resultOf(store, f)
+		if err != nil {
 			return l, err
 		}
+		result.At, result.Message = f.At.In(zone), hide.String(result.Message)
 		if l.Recent = append(l.Recent, result); l.Last == nil && (f.Outcome == journal.Started || f.Outcome == journal.Refused) {
 			l.Last = &result
 		}
 	}
 	return l, err
+}
+
+func resultOf(store *journal.Store, f journal.Fire) (Result, error) {
+	result := Result{Outcome: f.Outcome, Count: f.Count, Message: f.Message, Run: f.Run}
+	run, err := store.Find(f.Run, "")
+	if errors.Is(err, journal.ErrNoRun) {
+		return result, nil
+	} else if err != nil {
+		return result, err
+	}
+	if result.Status, result.Reason = run.Status, run.Reason; run.Status != machine.Stopped && run.Status != machine.Waiting {
+		return result, nil
+	}
+	wake, err := run.Wake()
+	result.Message = wake.Message
+	return result, err
 }
