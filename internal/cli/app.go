@@ -27,8 +27,9 @@ type app struct {
 	flags                 []config.Flag
 	words                 []string // of a command of fleet's own, without the settings
 	host                  *runs.Host
-	args                  []string      // the whole command line
-	launched              *launch.Child // if another fleet started this one
+	args                  []string              // the whole command line
+	launched              *launch.Child         // if another fleet started this one
+	onlyTry               func(*runs.Run) error // if set, it gets a new run in place of its being driven
 }
 
 // open resolves the settings from all of a command's flags, and finds the definitions.

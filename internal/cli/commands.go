@@ -69,6 +69,10 @@ func (a *app) parse(args []string) error {
 			return a.fork(args[1:])
 		}
 		args = []string{"fork", "--help"}
+	case "schedule":
+		if words, isAdd := a.cutScheduleAdd(args); isAdd {
+			return a.addSchedule(words)
+		}
 	case "explain":
 		rest, err := a.takeLeadingFlags(args[1:])
 		if err != nil {

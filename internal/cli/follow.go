@@ -26,6 +26,9 @@ func (a *app) follow(r *runs.Run, drive func(runs.Watcher) error) error {
 	} else if a.launched != nil {
 		r.UnderWay = func() { a.launched.UnderWay(r.ID) }
 	}
+	if stop, err := a.vet(r); stop {
+		return err
+	}
 	for drive != nil {
 		if err := a.watch(r, drive); err != nil {
 			return err

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fleet/fleet/engine/machine"
@@ -22,7 +21,7 @@ func (a *app) serveSchedules(ctx context.Context) error {
 	return schedule.Serve(ctx, schedule.Params{
 		Home: a.host.Config.Home, Store: store, Start: a.startUnattended, Holds: a.holdsOf, Poll: time.Second,
 		Log: func(format string, args ...any) {
-			a.notef("%s %s", time.Now().Format(time.DateTime), strings.TrimSpace(fmt.Sprintf(format, args...)))
+			a.notef("%s %s", time.Now().Format(time.DateTime), fmt.Sprintf(format, args...))
 		},
 	})
 }

@@ -40,14 +40,8 @@ func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
 		return err
 	}
 	checker := stages.New(p)
-	if p.Budget != (plan.Budget{}) {
-		for _, s := range everyStage(r.Machine.Plan) {
-			for _, step := range s.Steps {
-				if err := checker.CheckBudget(step); err != nil {
-					return Usage(err)
-				}
-			}
-		}
+	if err := r.checkBudget(checker, p.Budget); err != nil {
+		return err
 	}
 	r.Apart = r.Apart && (r.Machine.Root() != nil || r.canPart(ctx, c, w)())
 	if r.hideWorktrees(c); r.Machine.Root() == nil {
@@ -60,6 +54,29 @@ func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
 	defer unlock()
 	p.Env = slices.Concat(p.Env, env)
 	return r.drive(ctx, p, w)
+}
+
+// Check finds the faults that Drive would refuse a new run for, and does nothing else.
+func (r *Run) Check(c *config.Config) error {
+	p, err := r.stageParams(c)
+	if err != nil {
+		return err
+	}
+	return r.checkBudget(stages.New(p), p.Budget)
+}
+
+func (r *Run) checkBudget(checker *stages.Executor, budget plan.Budget) error {
+	if budget == (plan.Budget{}) {
+		return nil
+	}
+	for _, s := range everyStage(r.Machine.Plan) {
+		for _, step := range s.Steps {
+			if err := checker.CheckBudget(step); err != nil {
+				return Usage(err)
+			}
+		}
+	}
+	return nil
 }
 
 func (r *Run) stageParams(c *config.Config) (stages.Params, error) {

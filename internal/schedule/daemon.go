@@ -99,4 +99,6 @@ func (d *daemon) launch(key string, call launch.Call, starter string, then func(
 	}()
 }
 
-func (d *daemon) mayLaunch(key string) bool { return len(d.launching) < maxLaunches && !d.launching[key] }
+func (d *daemon) mayLaunch(key string) bool {
+	return len(d.launching) < maxLaunches && !d.launching[key]
+}

@@ -52,8 +52,11 @@ func (d *daemon) claim(s journal.Schedule, now time.Time) error {
 		return err
 	}
 	for _, f := range fires {
-		if f.Outcome != journal.Queued {
-			d.Log("%s: %s %d %s", s.ID, f.Outcome, f.Count, f.Message)
+		switch f.Outcome {
+		case journal.Missed:
+			d.Log("%s: missed %d, while no daemon was awake", s.ID, f.Count)
+		case journal.Skipped:
+			d.Log("%s: skipped: %s", s.ID, f.Message)
 		}
 	}
 	return nil

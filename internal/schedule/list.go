@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/kballard/go-shellquote"
@@ -61,8 +62,9 @@ func Describe(store *journal.Store, s journal.Schedule, hide *redact.Redactor) (
 	for i, word := range s.Words {
 		words[i] = hide.String(redact.Printable(word))
 	}
+	command := strings.ReplaceAll(shellquote.Join(words...), `\[redacted]`, "[redacted]")
 	l := Listing{
-		ID: s.ID, When: s.When, Zone: s.Zone, Workflow: s.Workflow, Command: shellquote.Join(words...), Project: s.Project,
+		ID: s.ID, When: s.When, Zone: s.Zone, Workflow: s.Workflow, Command: command, Project: s.Project,
 		Overlap: "skip", CatchUp: "none", Next: s.Next.In(zone), Recent: []Result{}, Totals: map[journal.Outcome]int{},
 	}
 	if s.Queue {
