@@ -39,9 +39,9 @@ func newConfinement(p Params) *confinement {
 		enforced:  enforced,
 		protector: gates.Protector{Workspace: p.Workspace, Globs: p.Protect},
 		warden: sandbox.NewWarden(sandbox.Site{
-			Run: p.Run, Dir: p.Dir, Home: settings.Home, StateDir: p.StateDir,
+			Dir: p.Dir, Home: settings.Home, StateDir: p.StateDir,
 			Writable: settings.Sandbox.Writable, Enforced: enforced,
-		}),
+		}, p.Workspace.Beside("sandbox")),
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 // executor returns an Executor that keeps the records of its tree in a folder, and under a ref.
 func (s *shared) executor(p Params, stateDir, ref string) *Executor {
 	own := p
-	own.StateDir, own.Run = stateDir, ref
+	own.StateDir = stateDir
 	x := &Executor{Params: p, shared: s, confinement: newConfinement(own), checkout: p.Workspace}
 	if top := workspace.Find(p.Dir).Root; top != "" && top != p.Dir {
 		x.checkout = workspace.New(top, filepath.Join(stateDir, "checkout"), ref+"/checkout")

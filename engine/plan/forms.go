@@ -10,7 +10,7 @@ import (
 
 	"github.com/fleet/fleet/engine/expression"
 	"github.com/fleet/fleet/engine/value"
-	"github.com/fleet/fleet/internal/workspace"
+	"github.com/fleet/fleet/internal/glob"
 )
 
 // A form is what a key's value must be. Constants are converted when they are
@@ -94,7 +94,7 @@ var (
 		}
 		return nil
 	})
-	asGlobs = texts("a list of globs", workspace.CheckGlob)
+	asGlobs = texts("a list of globs", glob.Check)
 )
 
 func atLeast(least int, name string) *form {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/fleet/fleet/definitions"
-	"github.com/fleet/fleet/internal/workspace"
+	"github.com/fleet/fleet/internal/glob"
 )
 
 // missingGate stands for a gate that is unknown or not trusted, in a plan that may not run.
@@ -60,9 +60,9 @@ func (c *compiler) protect(def *definitions.Gate) {
 		return
 	}
 	faults := remember(c.Cache, def, func() (faults definitions.Problems) {
-		for _, glob := range def.Protect {
-			if err := workspace.CheckGlob(glob.Value); err != nil {
-				faults.Errorf(glob.Pos, "%v", err)
+		for _, pattern := range def.Protect {
+			if err := glob.Check(pattern.Value); err != nil {
+				faults.Errorf(pattern.Pos, "%v", err)
 			}
 		}
 		return faults
@@ -70,8 +70,8 @@ func (c *compiler) protect(def *definitions.Gate) {
 	for _, p := range faults {
 		c.predict(p.Pos, "%s", p.Message)
 	}
-	for _, glob := range def.Protect {
-		c.plan.Protect = append(c.plan.Protect, glob.Value)
+	for _, pattern := range def.Protect {
+		c.plan.Protect = append(c.plan.Protect, pattern.Value)
 	}
 }
 

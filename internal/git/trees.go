@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 )
@@ -12,11 +13,23 @@ import (
 // The modes that git gives to entries. ModeNone is that of a name which is absent.
 const (
 	ModeNone       = "000000"
+	ModeTree       = "040000"
 	ModeFile       = "100644"
 	ModeExecutable = "100755"
 	ModeLink       = "120000"
 	ModeSubmodule  = "160000"
 )
+
+// FileMode returns how to create an entry of a mode: as a link, or with permissions for the umask to narrow.
+func FileMode(mode string) fs.FileMode {
+	switch mode {
+	case ModeLink:
+		return fs.ModeSymlink
+	case ModeExecutable:
+		return 0o777
+	}
+	return 0o666
+}
 
 // A Change is one path that differs between two trees.
 type Change struct{ Name, OldMode, OldID, Mode, ID string }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/proc"
 )
 
@@ -62,20 +63,20 @@ func goSettings(env []string, home string) []string {
 // those that are missing, since Landlock can only grant what exists.
 func makeCaches(env []string, home string, programFolders []string) (paths []string) {
 	installed := func(tool string) bool {
-		return slices.ContainsFunc(programFolders, func(dir string) bool { return exists(filepath.Join(dir, tool)) })
+		return slices.ContainsFunc(programFolders, func(dir string) bool { return files.Exists(filepath.Join(dir, tool)) })
 	}
 	for _, c := range caches(env, home) {
 		if c.tools != "" && !slices.ContainsFunc(strings.Fields(c.tools), installed) {
 			continue
 		}
 		for i, path := range slices.Concat(c.folders, c.files) {
-			if path = filepath.Clean(path); !filepath.IsAbs(path) || within(path, home) {
+			if path = filepath.Clean(path); !filepath.IsAbs(path) || files.Within(path, home) {
 				continue
 			}
 			paths = append(paths, path)
 			if i < len(c.folders) {
 				_ = os.MkdirAll(path, 0o700) // the tool reports a cache that it cannot use
-			} else if !exists(path) {
+			} else if !files.Exists(path) {
 				_ = os.WriteFile(path, nil, 0o600)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/workspace"
 )
 
@@ -54,7 +55,7 @@ func (w *Warden) checkReserved() error {
 		names = append(names, strings.TrimPrefix(path, w.site.Dir+separator))
 	}
 	message := "files that no agent or gate may write changed, and were put back: " + list(names)
-	if exists(saved) {
+	if files.Exists(saved) {
 		message += ". The changed copies are in " + saved
 	}
 	w.blame(func(m *member) bool {
@@ -87,7 +88,7 @@ func (w *Warden) rearmReserved() error {
 		places, writable = append(places, m.Reserved...), append(writable, m.Writable...)
 	}
 	before, places, err := take(sorted(places), w.site.unreserved, func(path string) bool {
-		return (withinAny(writable, path) || within(w.site.Dir, path)) && !within(path, w.site.Dir)
+		return (withinAny(writable, path) || files.Within(w.site.Dir, path)) && !files.Within(path, w.site.Dir)
 	})
 	if err != nil {
 		return err
@@ -130,13 +131,13 @@ func globs(scopes []string) []string {
 
 // unreserved reports whether a folder, though in a reserved place, is written in the ordinary way.
 func (s Site) unreserved(folder string) bool {
-	return within(filepath.Join(s.Dir, ".fleet", "notes"), folder) || folder == s.Home ||
-		!within(s.Dir, folder) && strings.HasSuffix(folder, "/skills/.system") // Codex unpacks its own there
+	return files.Within(filepath.Join(s.Dir, ".fleet", "notes"), folder) || folder == s.Home ||
+		!files.Within(s.Dir, folder) && strings.HasSuffix(folder, "/skills/.system") // Codex unpacks its own there
 }
 
 // mayEdit adds to scopes what fleet itself writes in the workspace: its home, and its redirected output.
 func (s Site) mayEdit(scopes []string) []string {
-	for _, path := range []string{s.Home, physical("/dev/stdout"), physical("/dev/stderr")} {
+	for _, path := range []string{s.Home, files.Physical("/dev/stdout"), files.Physical("/dev/stderr")} {
 		if scope, ok := s.scopeOf(path); ok {
 			scopes = append(scopes, scope)
 		}
@@ -146,12 +147,12 @@ func (s Site) mayEdit(scopes []string) []string {
 
 // wentWithAWorktree reports whether a path is gone because another worktree is being removed.
 func (s Site) wentWithAWorktree(path string) bool {
-	if exists(path) {
+	if files.Exists(path) {
 		return false
 	}
 	own := workspace.Find(s.Dir)
-	return own.Root != "" && within(filepath.Join(physical(own.CommonDir), "worktrees"), path) &&
-		(own.GitDir == own.CommonDir || !within(physical(own.GitDir), path))
+	return own.Root != "" && files.Within(filepath.Join(files.Physical(own.CommonDir), "worktrees"), path) &&
+		(own.GitDir == own.CommonDir || !files.Within(files.Physical(own.GitDir), path))
 }
 
 func sorted(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }

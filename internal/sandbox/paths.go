@@ -6,43 +6,23 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/fleet/fleet/internal/files"
 )
 
 const separator = string(filepath.Separator)
 
-// within reports whether path is dir or lies below it. Both are clean and absolute.
-func within(dir, path string) bool {
-	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(dir, separator))
-	return ok && dir != "" && (rest == "" || strings.HasPrefix(rest, separator))
-}
-
 func withinAny(dirs []string, path string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(dir, path) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return files.Within(dir, path) })
 }
 
 func holdsAny(dir string, paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool { return within(dir, path) })
-}
-
-// physical follows the links in as much of an absolute path as exists.
-func physical(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(physical(parent), filepath.Base(path))
-	}
-	return path
+	return slices.ContainsFunc(paths, func(path string) bool { return files.Within(dir, path) })
 }
 
 func isFolder(path string) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.IsDir()
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // under joins each of the space-separated names to dir.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/permission"
 	"github.com/fleet/fleet/internal/proc"
 	"github.com/fleet/fleet/internal/workspace"
@@ -17,7 +18,6 @@ const devices = "null zero full random urandom tty ptmx pts shm"
 
 // A Site is where a run works.
 type Site struct {
-	Run      string
 	Dir      string   // the workspace
 	Home     string   // fleet's home
 	StateDir string   // the run's private folder
@@ -75,11 +75,11 @@ func (s Site) policy(ctx context.Context, step Step) (*Policy, error) {
 		state := providerState(step.State, step.Env)
 		p.Writable = slices.Concat(under("/dev", devices), own, s.outside(step.Env, state, extra))
 		if step.Scratch != "" {
-			p.Writable = append(p.Writable, physical(step.Scratch))
+			p.Writable = append(p.Writable, files.Physical(step.Scratch))
 		}
 		if step.Profile.CanShell { // without one, only the provider itself writes there
 			for _, dir := range state {
-				p.Reserved = append(p.Reserved, under(physical(dir), startupFiles)...)
+				p.Reserved = append(p.Reserved, under(files.Physical(dir), startupFiles)...)
 			}
 		}
 	} else {
@@ -92,7 +92,7 @@ func (s Site) policy(ctx context.Context, step Step) (*Policy, error) {
 			return nil, err
 		}
 	}
-	gitSettings = slices.DeleteFunc(gitSettings, func(path string) bool { return within(path, s.Dir) })
+	gitSettings = slices.DeleteFunc(gitSettings, func(path string) bool { return files.Within(path, s.Dir) })
 	switch p.Reserved = append(p.Reserved, s.reserved(gitSettings)...); {
 	case step.Decided:
 		p.Reach, p.Reserved = nil, reachable(own, p.Reserved)
@@ -105,10 +105,10 @@ func (s Site) policy(ctx context.Context, step Step) (*Policy, error) {
 // reachable returns the parts of places that lie in a step's writable trees. A change to the rest is the user's.
 func reachable(writable, places []string) (parts []string) {
 	for _, place := range places {
-		if withinAny(writable, place) || withinAny(writable, physical(place)) {
+		if withinAny(writable, place) || withinAny(writable, files.Physical(place)) {
 			parts = append(parts, place)
 		} else {
-			parts = append(parts, slices.DeleteFunc(slices.Clone(writable), func(tree string) bool { return !within(place, tree) })...)
+			parts = append(parts, slices.DeleteFunc(slices.Clone(writable), func(tree string) bool { return !files.Within(place, tree) })...)
 		}
 	}
 	return parts
@@ -140,7 +140,7 @@ func (s Site) inWorkspace(p *Policy, profile permission.Profile, extra []string)
 		p.Scopes[i] = path.Clean(scope)
 		place := filepath.Join(s.Dir, strings.TrimSuffix(scope, "/**"))
 		switch plain := !strings.ContainsAny(strings.TrimSuffix(scope, "/**"), `*?[{\`); {
-		case plain && physical(place) != place: // a link leads out of the scope
+		case plain && files.Physical(place) != place: // a link leads out of the scope
 		case plain && (isFolder(place) || strings.HasSuffix(scope, "/") || strings.HasSuffix(scope, "/**")):
 			writable, p.folders = append(writable, place), append(p.folders, place)
 		default: // a file, which tools replace by renaming, or a pattern
@@ -154,11 +154,11 @@ func (s Site) inWorkspace(p *Policy, profile permission.Profile, extra []string)
 	if profile.CanShell { // build output can appear anywhere
 		writable, p.Reach = []string{s.Dir}, []string{"."}
 		if profile.CanWrite && s.checkout.Root != "" {
-			writable = append(writable, physical(s.checkout.CommonDir))
+			writable = append(writable, files.Physical(s.checkout.CommonDir))
 		}
 	}
 	for _, place := range extra {
-		if within(physical(place), s.Dir) {
+		if files.Within(files.Physical(place), s.Dir) {
 			p.Scopes = append(p.Scopes, ".")
 		} else if scope, ok := s.scopeOf(place); ok {
 			p.Scopes = append(p.Scopes, scope)
@@ -181,7 +181,7 @@ func (s Site) outside(env, state, extra []string) (writable []string) {
 	var programs []string
 	for _, dir := range filepath.SplitList(proc.Getenv(env, "PATH")) {
 		if filepath.IsAbs(dir) {
-			programs = append(programs, physical(dir))
+			programs = append(programs, files.Physical(dir))
 		}
 	}
 	caches := makeCaches(env, home, programs)
@@ -189,9 +189,9 @@ func (s Site) outside(env, state, extra []string) (writable []string) {
 	grant := func(paths []string, holes ...string) {
 		for _, path := range paths {
 			// Inside another writable tree, a link may be an earlier step's doing.
-			target := physical(path)
+			target := files.Physical(path)
 			if !slices.ContainsFunc(all, func(dir string) bool {
-				return dir != path && within(dir, path) && target != filepath.Join(physical(dir), path[len(dir):])
+				return dir != path && files.Within(dir, path) && target != filepath.Join(files.Physical(dir), path[len(dir):])
 			}) {
 				writable = append(writable, carve(target, holes)...)
 			}
@@ -200,10 +200,10 @@ func (s Site) outside(env, state, extra []string) (writable []string) {
 	grant(caches, slices.Concat(programs, []string{s.Home, s.Dir})...)
 	grant(state, s.Home, s.Dir)
 	for _, path := range extra {
-		if !exists(path) {
+		if !files.Exists(path) {
 			_ = os.MkdirAll(path, 0o700) // the step reports what it cannot write
 		}
 	}
-	grant(extra, append(under(physical(home), agentFiles), s.Home)...)
+	grant(extra, append(under(files.Physical(home), agentFiles), s.Home)...)
 	return writable
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/fleet/fleet/internal/files"
 )
 
 // A record holds every file and link in some places, and any that stands where
@@ -30,10 +32,10 @@ type survey struct {
 }
 
 func (s survey) place(path string) error {
-	if parent := filepath.Dir(path); parent != path && physical(parent) == parent && isFolder(parent) {
+	if parent := filepath.Dir(path); parent != path && files.Physical(parent) == parent && isFolder(parent) {
 		return s.walk(path)
 	}
-	for ; !exists(path) || physical(filepath.Dir(path)) != filepath.Dir(path); path = filepath.Dir(path) {
+	for ; !files.Exists(path) || files.Physical(filepath.Dir(path)) != filepath.Dir(path); path = filepath.Dir(path) {
 		if path == filepath.Dir(path) {
 			return nil
 		}
@@ -112,10 +114,10 @@ func take(places []string, skip, counts func(path string) bool) (record, []strin
 			if taken[path] = it; it.Mode&fs.ModeSymlink == 0 {
 				continue
 			}
-			if within(path, places[i]) {
+			if files.Within(path, places[i]) {
 				path = places[i]
 			}
-			if target := physical(path); counts(target) && !slices.Contains(places, target) {
+			if target := files.Physical(path); counts(target) && !slices.Contains(places, target) {
 				places = append(places, target)
 			}
 		}

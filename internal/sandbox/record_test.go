@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/fleet/fleet/internal/files"
 )
 
 // disturb makes some files, folders and links under root, removing what is in their way.
@@ -54,7 +56,7 @@ func never(string) bool { return false }
 
 // Whatever is done to a place or the folder above it, it comes back, nothing is lost, and no link is followed.
 func TestPutBack(t *testing.T) {
-	base := physical(t.TempDir())
+	base := files.Physical(t.TempDir())
 	rapid.Check(t, func(t *rapid.T) {
 		dir, err := os.MkdirTemp(base, "")
 		root, outside, saved := filepath.Join(dir, "root"), filepath.Join(dir, "outside"), filepath.Join(dir, "saved")

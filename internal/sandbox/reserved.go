@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/proc"
 )
 
@@ -24,13 +25,13 @@ const (
 // reserved lists the places that no step may change in and around the workspace.
 func (s Site) reserved(gitSettings []string) []string {
 	places := slices.Concat(under(s.Dir, projectFiles), gitSettings)
-	if within(s.Dir, s.Home) {
+	if files.Within(s.Dir, s.Home) {
 		places = append(places, under(s.Home, homeFiles)...)
 	}
 	if s.checkout.Root == "" {
 		return places
 	}
-	for _, dir := range gitFolders(physical(s.checkout.CommonDir)) {
+	for _, dir := range gitFolders(files.Physical(s.checkout.CommonDir)) {
 		places = append(places, under(dir, gitFiles)...)
 	}
 	// A .git that is a folder is watched as what leads to its config.
@@ -46,7 +47,7 @@ func (s Site) reserved(gitSettings []string) []string {
 // those of its worktrees and submodules.
 func gitFolders(dir string) (found []string) {
 	// A worktree that is still being added has a HEAD, and neither of the others.
-	if exists(filepath.Join(dir, "HEAD")) && (exists(filepath.Join(dir, "config")) || exists(filepath.Join(dir, "commondir"))) {
+	if files.Exists(filepath.Join(dir, "HEAD")) && (files.Exists(filepath.Join(dir, "config")) || files.Exists(filepath.Join(dir, "commondir"))) {
 		return slices.Concat([]string{dir}, gitFolders(filepath.Join(dir, "worktrees")), gitFolders(filepath.Join(dir, "modules")))
 	}
 	children, _ := os.ReadDir(dir)
@@ -68,7 +69,7 @@ func providerState(paths, env []string) (folders []string) {
 		if name == ".claude.json" || !filepath.IsAbs(path) {
 			continue
 		}
-		if claude := name == ".claude" || path == proc.Getenv(env, "CLAUDE_CONFIG_DIR"); claude && !exists(filepath.Join(path, ".credentials.json")) {
+		if claude := name == ".claude" || path == proc.Getenv(env, "CLAUDE_CONFIG_DIR"); claude && !files.Exists(filepath.Join(path, ".credentials.json")) {
 			path = filepath.Join(path, "projects")
 		}
 		_ = os.MkdirAll(path, 0o700) // the provider reports state that it cannot keep

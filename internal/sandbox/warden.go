@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/fleet/fleet/internal/durable"
+	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/workspace"
 )
 
@@ -48,10 +49,8 @@ type member struct {
 	Breaches []string
 }
 
-// NewWarden returns the warden of a run. It does no I/O.
-func NewWarden(s Site) *Warden {
-	return &Warden{site: s, tree: workspace.New(s.Dir, filepath.Join(s.StateDir, "sandbox"), s.Run+"/sandbox")}
-}
+// NewWarden returns the warden of a run, which has the tree's guard to itself. It does no I/O.
+func NewWarden(s Site, tree *workspace.Workspace) *Warden { return &Warden{site: s, tree: tree} }
 
 // Enter makes ready for a step, which must Leave afterwards, even on an error.
 func (w *Warden) Enter(ctx context.Context, step Step) (*Policy, error) {
@@ -65,7 +64,7 @@ func (w *Warden) Enter(ctx context.Context, step Step) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Temp = filepath.Join(physical(os.TempDir()), "fleet-"+rand.Text()[:10]) // short, to leave room for a socket's name
+	p.Temp = filepath.Join(files.Physical(os.TempDir()), "fleet-"+rand.Text()[:10]) // short, to leave room for a socket's name
 	w.state.Members[step.Name] = &member{Policy: *p}
 	if w.site.Enforced {
 		for _, dir := range p.folders {
@@ -101,7 +100,7 @@ func (w *Warden) Leave(ctx context.Context, name string) (breaches []string, err
 	_ = removeAll(m.Temp) // what cannot be removed is no reason to fail
 	if delete(w.state.Members, name); len(w.state.Members) == 0 {
 		for _, dir := range slices.Backward(w.state.Made) {
-			if physical(dir) == dir && isFolder(dir) {
+			if files.Physical(dir) == dir && isFolder(dir) {
 				_ = os.Remove(dir) // only if it is still empty
 			}
 		}
@@ -128,7 +127,7 @@ func (w *Warden) Aside(ctx context.Context, command func()) {
 }
 
 func (w *Warden) makeFolder(dir string) {
-	if !exists(dir) {
+	if !files.Exists(dir) {
 		w.makeFolder(filepath.Dir(dir))
 		if os.Mkdir(dir, 0o777) == nil {
 			w.state.Made = append(w.state.Made, dir)
@@ -143,7 +142,7 @@ func (w *Warden) load() error {
 	if w.loaded {
 		return nil
 	}
-	w.site.Dir, w.site.Home = physical(w.site.Dir), physical(w.site.Home)
+	w.site.Dir, w.site.Home = files.Physical(w.site.Dir), files.Physical(w.site.Home)
 	w.state = state{Members: map[string]*member{}}
 	data, err := os.ReadFile(w.file())
 	if err == nil {

@@ -27,6 +27,27 @@ func (b baseline) among(names ...string) []entry {
 	return found
 }
 
+// untouched reports whether a scan shows that there is nothing to put back.
+// Where a scan might miss a change, or the rules for what to ignore have changed, it says no.
+func (s *store) untouched(ctx context.Context, before state, p policy) bool {
+	if !before.exact {
+		return false
+	}
+	now, err := s.scan(ctx)
+	if err != nil || !now.exact || !slices.Equal(now.ignore, before.ignore) || !slices.Equal(now.unreadable, before.unreadable) {
+		return false
+	}
+	disk := newDisk(s.Repo.Root)
+	return restamped("", before.top, now.top, func(name string, was *node) bool {
+		if allowed := !p.forbids(strings.TrimPrefix(name, s.Prefix), was == nil); allowed || was == nil {
+			return allowed
+		}
+		// It is read again, since only the first write through a memory map moves a stamp.
+		same, _ := disk.holds(entry{mode: was.mode, id: was.id, name: name})
+		return same
+	})
+}
+
 // compare returns "before", and the sorted names that must be put back. It consults
 // nothing that an agent can set in the repository: no index, config or ignore file.
 func (s *store) compare(ctx context.Context, g *guard, p policy) (baseline, []string, error) {
@@ -66,8 +87,8 @@ func (s *store) compare(ctx context.Context, g *guard, p policy) (baseline, []st
 
 // survey returns "before", and the files on disk that it lacks and did not ignore.
 func (s *store) survey(ctx context.Context, g *guard) (before baseline, added []string, err error) {
-	file, index := s.scratchIndex("survey")
-	if err := copyIndex(s.file(guardIndex), file); err != nil {
+	index, err := s.verified(ctx, g.Tree)
+	if err != nil {
 		return nil, nil, err
 	}
 	entered := map[string]bool{}
@@ -98,6 +119,23 @@ func (s *store) survey(ctx context.Context, g *guard) (before baseline, added []
 			return nil, nil, err
 		}
 	}
+}
+
+// verified returns an index that holds a tree. It hashes the tree again, since an agent can write to git's objects.
+func (s *store) verified(ctx context.Context, tree string) (git.Command, error) {
+	index := s.scratchIndex("survey")
+	lines, err := s.raw.Items(ctx, "ls-tree", "-r", "-z", "--full-tree", tree)
+	if err == nil {
+		err = index.Reading(lines).Run(ctx, "update-index", "-z", "--index-info")
+	}
+	if err != nil {
+		return index, err
+	}
+	again, err := index.Line(ctx, "write-tree", "--missing-ok")
+	if err == nil && again != tree {
+		err = fmt.Errorf("the objects of the tree %s were altered", tree)
+	}
+	return index, err
 }
 
 // obstacles adds to found the files that must go before name can be written:

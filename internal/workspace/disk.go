@@ -1,8 +1,6 @@
 package workspace
 
 import (
-	"crypto/sha1"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -53,27 +51,24 @@ func (d *disk) lstat(name string) (fs.FileInfo, error) {
 // gitMode returns the mode that git would record, or "" for what it cannot:
 // nothing, a folder, a device or a pipe.
 func gitMode(info fs.FileInfo) string {
-	switch {
-	case info == nil:
+	if info == nil || info.IsDir() {
 		return ""
-	case info.Mode()&fs.ModeSymlink != 0:
-		return git.ModeLink
-	case !info.Mode().IsRegular():
-		return ""
-	case info.Mode()&0o100 != 0:
-		return git.ModeExecutable
 	}
-	return git.ModeFile
+	return modeOf(info.Mode())
 }
 
-// reserved reports whether git refuses to record a name with this mode.
+// reserved reports whether git refuses to record a path with this mode.
 func reserved(name, mode string) bool {
 	for part := range strings.SplitSeq(name, "/") {
-		if strings.EqualFold(part, ".git") || mode == git.ModeLink && strings.EqualFold(part, ".gitmodules") {
+		if reservedName(part, mode) {
 			return true
 		}
 	}
 	return false
+}
+
+func reservedName(name, mode string) bool {
+	return strings.EqualFold(name, ".git") || mode == git.ModeLink && strings.EqualFold(name, ".gitmodules")
 }
 
 // recordable reports whether name is a file or link that git can read and record.
@@ -111,10 +106,7 @@ func (d *disk) holds(e entry) (bool, error) {
 	if gitMode(info) != e.mode {
 		return false, err
 	}
-	hash := sha1.New()
-	if len(e.id) == 2*sha256.Size {
-		hash = sha256.New()
-	}
+	hash := newHash(len(e.id) / 2)
 	if e.mode == git.ModeLink {
 		target, err := os.Readlink(d.abs(e.name))
 		if err != nil {

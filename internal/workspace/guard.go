@@ -15,7 +15,6 @@ import (
 // The parts of a guard. It exists while its record does.
 const (
 	guardRecord = "guard"
-	guardIndex  = "guard.index"
 	guardIgnore = "guard.ignore"
 	guardRef    = "guard.before" // the dot keeps it apart from every snapshot's name
 )
@@ -41,16 +40,13 @@ func (w *Workspace) Guard(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		index, err := os.ReadFile(s.file(cacheIndex))
-		if err != nil {
-			return err
-		}
 		if err := s.release(); err != nil {
 			return err
 		}
-		if err := errors.Join(s.write(guardIndex, index), s.write(guardIgnore, now.ignore), s.keep(ctx, guardRef, now.tree)); err != nil {
+		if err := errors.Join(s.write(guardIgnore, now.ignore), s.keep(ctx, guardRef, now.tree)); err != nil {
 			return err
 		}
+		w.before = now
 		return s.save(guardRecord, guard{Tree: now.tree, Unreadable: now.unreadable})
 	})
 }
@@ -71,7 +67,7 @@ func (w *Workspace) Restore(ctx context.Context, rules Rules) (revert Revert, er
 		if err := s.load(guardRecord, &g); err != nil {
 			return unlessAbsent(err)
 		}
-		if err := s.restore(ctx, &g, policy); err != nil {
+		if err := s.restore(ctx, &g, w.before, policy); err != nil {
 			return err
 		}
 		for _, name := range g.Reverted {
@@ -104,7 +100,8 @@ func (s *store) release() error { return unlessAbsent(os.Remove(s.file(guardReco
 
 // restore can be killed at any point and run again, because each path is always
 // either as the agent left it, and then saved, or as it was before.
-func (s *store) restore(ctx context.Context, g *guard, p policy) error {
+// Scanned is the last scan that this process took for a guard, if any.
+func (s *store) restore(ctx context.Context, g *guard, scanned state, p policy) error {
 	tree, err := s.Repo.git().Line(ctx, "rev-parse", "--quiet", "--verify", s.ref(guardRef))
 	if unlessEmpty(err) != nil {
 		return err
@@ -114,6 +111,9 @@ func (s *store) restore(ctx context.Context, g *guard, p policy) error {
 	}
 	if err := s.dropDrafts(g.Reverted); err != nil {
 		return err
+	}
+	if scanned.tree == g.Tree && s.untouched(ctx, scanned, p) {
+		return nil
 	}
 	before, changed, err := s.compare(ctx, g, p)
 	if err != nil || len(changed) == 0 {

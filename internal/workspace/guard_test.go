@@ -50,6 +50,9 @@ func TestRestore(t *testing.T) {
 		"git init over a file":    {"", "rm main.go; git init -q main.go; echo x > main.go/c_test.go", "main.go/c_test.go"},
 		"gc":                      {"echo own > a_test.go", edit + "git gc -q --prune=now", "a_test.go"},
 		"same size and time":      {"", "echo two > a_test.go; touch -t 202001010000 a_test.go", "a_test.go"},
+		"folder's time":           {"touch -t 202001010000 pkg", "touch pkg/c_test.go; touch -t 202001010000 pkg", "pkg/c_test.go"},
+		"in an empty folder":      {"mkdir -p e/f", "touch e/f/c_test.go", "e/f/c_test.go"},
+		"index version 4":         {"git update-index --index-version 4", edit, "a_test.go"},
 		"replaced object":         {"", edit + "git replace HEAD:a_test.go $(git hash-object -w a_test.go)", "a_test.go"},
 
 		"build output": {"echo e_test.go > .git/info/exclude; echo g_test.go > ../x; git config core.excludesFile ../x; mkdir venv; echo '*' > venv/.gitignore",

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // TestMain shuts out the machine's git settings, and gives git no identity.
@@ -55,6 +57,7 @@ type failer interface {
 type project struct {
 	t           failer
 	root, state string
+	kept        *Workspace // what open returns, if it is set
 }
 
 func newProject(t failer, parent string) project {
@@ -75,8 +78,8 @@ func sample(t *testing.T) project {
 	return p
 }
 
-// open returns a new Workspace each time, as a new process would have.
-func (p project) open() *Workspace { return New(p.root, p.state, "r1") }
+// open returns a new Workspace each time, as a new process would have, unless one is kept.
+func (p project) open() *Workspace { return cmp.Or(p.kept, New(p.root, p.state, "r1")) }
 
 func (p project) sh(script string) string {
 	p.t.Helper()
@@ -144,12 +147,17 @@ func (p project) gitState() string {
 // exactly the paths that want returns, and that its command reapplies them.
 func (p project) roundTrip(rules Rules, act func(), want func(before, after map[string]string) []string) {
 	p.t.Helper()
-	before, user := p.files(), p.gitState()
+	before, user, elsewhere := p.files(), p.gitState(), p
+	p.kept = p.open()
+	time.Sleep(tick) // so that stamps are trusted
 	must(p.t, p.open().Guard(context.Background()))
 	same(p.t, "git state after Guard", p.gitState(), user)
 	act()
 	after, user := p.files(), p.gitState()
 	paths := want(before, after)
+	if len(paths) == 0 { // a process that took no scan must agree
+		same(p.t, "command", elsewhere.restore(rules).Command, "")
+	}
 	revert := p.restore(rules)
 	if !slices.Equal(revert.Paths, paths) {
 		p.t.Fatalf("put back %q, want %q", revert.Paths, paths)

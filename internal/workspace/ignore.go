@@ -4,53 +4,86 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/fleet/fleet/internal/git"
 )
 
 const ignoreFile = ".gitignore"
+
+// A repository is one that a scan has entered, with its rules for what to ignore.
+type repository struct {
+	Checkout
+	*tracked
+	base    string            // from the store's root to this one: "" or a path that ends in "/"
+	general ignoreRules       // the user's, and the repository's info/exclude
+	files   map[string]string // the text of each ignore file, by its folder from base
+	absent  []string          // the folders whose ignore file git reads from the index
+}
+
+// generalRules reads the rules that lie outside a repository's working tree.
+func generalRules(ctx context.Context, repo Checkout) (rules ignoreRules, err error) {
+	global, err := repo.git().Line(ctx, "config", "--type=path", "--default="+defaultExcludesFile(), "--get", "core.excludesFile")
+	for _, file := range []string{resolve(repo.Root, global), filepath.Join(repo.CommonDir, "info", "exclude")} {
+		text, _ := os.ReadFile(file) // git, too, passes over what it cannot read
+		rules.add("", string(text))
+	}
+	return rules, err
+}
+
+// ignoredBy returns those of the names, from a repository's top, that its rules match.
+// Git is asked through the private directory, so that only these rules count.
+func (s *store) ignoredBy(ctx context.Context, r *repository, names []string) ([]string, error) {
+	rules := slices.Clone(r.general)
+	for _, folder := range slices.Sorted(slices.Values(r.absent)) {
+		rules.add(folder, r.files[folder])
+	}
+	file := filepath.Join(s.scratch, "ignore")
+	if err := os.WriteFile(file, rules, 0o600); err != nil {
+		return nil, err
+	}
+	g := s.private().Setting("core.excludesFile=" + file)
+	g.Dir = r.Root
+	return ignored(ctx, g, names)
+}
+
+// ignored returns those of the names that git's rules match, in the same order.
+func ignored(ctx context.Context, g git.Command, names []string) ([]string, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	dotted := make([]string, len(names))
+	for i, name := range names {
+		dotted[i] = "./" + name // a leading colon would be pathspec magic
+	}
+	matched, err := g.With("GIT_FLUSH=0").Reading(dotted).Items(ctx, "check-ignore", "--no-index", "-z", "--stdin")
+	for i, name := range matched {
+		matched[i] = strings.TrimPrefix(name, "./")
+	}
+	return matched, unlessEmpty(err)
+}
 
 // ignoreRules gathers ignore files from all over a tree into one that means the
 // same when read at its top. As there the last match wins, weaker rules go first.
 // Unlike the originals, the copy is out of an agent's way.
 type ignoreRules []byte
 
-// addRepository adds all the rules of the repository whose top is base.
-// files are its ignore files under prefix.
-func (r *ignoreRules) addRepository(ctx context.Context, repo Checkout, base, prefix string, files []entry) error {
-	if base != "" { // no rule from outside reaches into a nested repository
-		*r = fmt.Appendf(*r, "!/%s\n!/%[1]s**\n", literal(base))
-	}
-	global, err := repo.git().Line(ctx, "config", "--type=path", "--default="+defaultExcludesFile(), "--get", "core.excludesFile")
-	if err != nil {
-		return err
-	}
-	for _, file := range []string{resolve(repo.Root, global), filepath.Join(repo.CommonDir, "info", "exclude")} {
-		text, _ := os.ReadFile(file) // git, too, passes over what it cannot read
-		r.add(base, string(text))
-	}
-	for folder := path.Clean(prefix); folder != "."; {
-		folder = path.Dir(folder)
-		files = append(files, entry{name: path.Join(folder, ignoreFile)})
-	}
-	slices.SortStableFunc(files, func(a, b entry) int { return cmp.Compare(len(a.name), len(b.name)) })
-	disk := newDisk(repo.Root)
-	for _, e := range files {
-		folder := strings.TrimSuffix(e.name, ignoreFile)
-		info, _ := disk.lstat(e.name)
-		switch {
-		case info != nil && info.Mode().IsRegular():
-			text, _ := os.ReadFile(disk.abs(e.name))
-			r.add(base+folder, string(text))
-		case e.tag == tagSparse && disk.folders[path.Dir(e.name)]: // git reads this one from the index
-			text, _ := repo.git().Output(ctx, "cat-file", "blob", e.id)
-			r.add(base+folder, text)
+func gather(repos map[string]*repository) (r ignoreRules) {
+	for _, base := range slices.Sorted(maps.Keys(repos)) {
+		if base != "" { // no rule from outside reaches into a nested repository
+			r = fmt.Appendf(r, "!/%s\n!/%[1]s**\n", literal(base))
+		}
+		repo := repos[base]
+		r.add(base, string(repo.general))
+		for _, folder := range slices.Sorted(maps.Keys(repo.files)) {
+			r.add(base+folder, repo.files[folder])
 		}
 	}
-	return nil
+	return r
 }
 
 func defaultExcludesFile() string {

@@ -2,8 +2,6 @@ package workspace
 
 import (
 	"context"
-	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -84,21 +82,6 @@ func update(ctx context.Context, g git.Command, drop, read []string) error {
 	return g.Reading(read).Run(ctx, "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
 }
 
-func (s *store) scratchIndex(name string) (file string, g git.Command) {
-	file = filepath.Join(s.scratch, name)
-	return file, s.raw.WithIndex(file)
-}
-
-// copyIndex keeps the file's time, by which git knows which entries are too
-// recent to trust.
-func copyIndex(from, to string) error {
-	info, err := os.Stat(from)
-	if err != nil {
-		return err
-	}
-	data, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+func (s *store) scratchIndex(name string) git.Command {
+	return s.raw.WithIndex(filepath.Join(s.scratch, name))
 }

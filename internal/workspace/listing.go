@@ -1,86 +1,54 @@
 package workspace
 
 import (
-	"context"
-	"path"
-	"path/filepath"
+	"os"
+	"runtime"
 	"slices"
 	"strings"
 
-	"github.com/fleet/fleet/internal/git"
+	"golang.org/x/text/unicode/norm"
 )
 
-// listing is what git tracks or does not ignore in a workspace, and the rules
-// by which it ignores the rest. Some of the names may be absent from the disk.
-type listing struct {
-	names  map[string]bool
-	ignore ignoreRules
-}
-
-// list adds the files of one repository, whose top is the folder base, and then
-// of those nested in it. base and prefix are "" or end in "/".
-func (s *store) list(ctx context.Context, into *listing, repo Checkout, base, prefix string) error {
-	// An ignore file has its effect even when it ignores itself, so all are asked for.
-	entries, err := listIndex(ctx, repo.git(), untracked(prefix, "--exclude-standard", "--exclude=!"+ignoreFile)...)
-	if err != nil {
-		return err
-	}
-	if into.names == nil {
-		into.names = make(map[string]bool, len(entries))
-	}
-	var ignoreFiles []entry
-	var nested, doubtful []string
-	for _, e := range entries {
-		if e.mode == git.ModeSubmodule || strings.HasSuffix(e.name, "/") {
-			nested = append(nested, path.Clean(e.name))
-		}
-		if e.name == ignoreFile || strings.HasSuffix(e.name, "/"+ignoreFile) {
-			ignoreFiles = append(ignoreFiles, e)
-			if !e.tracked() {
-				doubtful = append(doubtful, e.name)
-			}
-		}
-		into.names[base+strings.TrimSuffix(e.name, "/")] = true
-	}
-	ignored, err := repo.ignored(ctx, doubtful)
-	if err != nil {
-		return err
-	}
-	for _, name := range ignored {
-		delete(into.names, base+name)
-	}
-	if err := into.ignore.addRepository(ctx, repo, base, prefix, ignoreFiles); err != nil {
-		return err
-	}
-	slices.Sort(nested)
-	disk := newDisk(repo.Root)
-	for _, name := range slices.Compact(nested) {
-		if info, _ := disk.lstat(name); info == nil || !info.IsDir() {
-			continue
-		}
-		inner := checkoutAt(filepath.Join(repo.Root, name))
-		if inner.Root == "" {
-			inner = s.unversioned(filepath.Join(repo.Root, name))
-		}
-		if err := s.list(ctx, into, inner, base+name+"/", ""); err != nil {
+// list reads the names in a folder, which is nil if it may not be read, unless they cannot have changed.
+func (v *visit) list(folder *os.File) error {
+	switch {
+	case folder == nil:
+	case v.exact && v.was != nil && v.was.stamp == v.stamp && v.changed > 0:
+		v.contents.listed = v.was.contents.listed
+	default:
+		names, err := folder.Readdirnames(0)
+		if err != nil {
 			return err
 		}
+		for i := 0; i < len(names) && runtime.GOOS == "darwin"; i++ {
+			names[i] = norm.NFC.String(names[i]) // as git spells them there
+		}
+		slices.Sort(names)
+		v.contents.listed = names
 	}
 	return nil
 }
 
-// ignored returns those of the names that the repository's rules match.
-func (c Checkout) ignored(ctx context.Context, names []string) ([]string, error) {
-	if len(names) == 0 {
-		return nil, nil
+// names returns what to stamp in a folder: its listing, and any tracked name that is
+// there though it is not listed, because the folder is closed or ignores case.
+func (v *visit) names(dir string) []string {
+	listed := v.contents.listed
+	var more []string
+	folded := map[string]bool{}
+	for _, entry := range v.seen.children() {
+		for len(listed) > 0 && listed[0] < entry.name {
+			listed = listed[1:]
+		}
+		if len(listed) > 0 && listed[0] == entry.name {
+			continue
+		}
+		if _, err := stampOf(nil, dir, entry.name); unlessAbsent(err) != nil || err == nil {
+			more, folded[strings.ToLower(entry.name)] = append(more, entry.name), true
+		}
 	}
-	dotted := make([]string, len(names))
-	for i, name := range names {
-		dotted[i] = "./" + name // a leading colon would be pathspec magic
+	if more == nil {
+		return v.contents.listed
 	}
-	matched, err := c.git().Reading(dotted).Items(ctx, "check-ignore", "--no-index", "-z", "--stdin")
-	for i, name := range matched {
-		matched[i] = strings.TrimPrefix(name, "./")
-	}
-	return matched, unlessEmpty(err)
+	names := slices.DeleteFunc(slices.Clone(v.contents.listed), func(name string) bool { return folded[strings.ToLower(name)] })
+	return slices.Compact(slices.Sorted(slices.Values(append(names, more...))))
 }

@@ -26,7 +26,7 @@ func (s *store) saveChanges(ctx context.Context, g *guard, before baseline, chan
 		}
 	}
 
-	_, after := s.scratchIndex("after")
+	after := s.scratchIndex("after")
 	if g.Patch != "" {
 		if err := put(ctx, after, before.among(g.Reverted...)); err != nil {
 			return err
@@ -40,7 +40,7 @@ func (s *store) saveChanges(ctx context.Context, g *guard, before baseline, chan
 	}
 
 	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(g.Reverted, changed))))
-	_, base := s.scratchIndex("base")
+	base := s.scratchIndex("base")
 	if err := put(ctx, base, before.among(all...)); err != nil {
 		return err
 	}

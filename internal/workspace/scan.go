@@ -3,117 +3,158 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
-	"os"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/fleet/fleet/internal/git"
 )
-
-// cacheIndex is the private index as the last scan left it.
-const cacheIndex = "index"
 
 // state is a workspace at one instant.
 type state struct {
 	tree       string
 	ignore     ignoreRules
-	unreadable []string
+	unreadable []string // sorted
+
+	top   *node
+	repos map[string]*repository
+	exact bool // no change to it can leave every stamp as it is
+}
+
+// memory holds the last scan of a folder, where no agent can reach it.
+type memory struct {
+	sync.Mutex
+	of   origin
+	last state
 }
 
 // scan writes the workspace into the repository as a tree. It fails only when a
-// second try and a try with an empty index have failed too, since a file may change
-// as it is read, and objects that the index counts on may have been pruned.
+// second try and a try that takes nothing on trust have failed too, since a file may
+// change as it is read, and objects that the last scan wrote may have been pruned.
 func (s *store) scan(ctx context.Context) (now state, err error) {
+	m := s.memory
+	m.Lock()
+	defer m.Unlock()
 	for try := range 3 {
-		file, g := s.scratchIndex("scan" + strconv.Itoa(try))
-		if try < 2 && copyIndex(s.file(cacheIndex), file) != nil && s.seed(ctx, file) != nil {
-			_ = os.Remove(file)
+		if try == 2 || m.of.Repo != s.Repo || m.of.Prefix != s.Prefix {
+			m.of, m.last = s.origin, state{}
 		}
-		if now, err = s.refresh(ctx, g); err == nil {
-			return now, errors.Join(os.Chmod(file, 0o600), os.Rename(file, s.file(cacheIndex)))
+		if now, err = s.rescan(ctx, m.last, try); err == nil {
+			m.last = now
+			break
 		}
-	}
-	return state{}, err
-}
-
-// refresh brings an index level with the workspace.
-func (s *store) refresh(ctx context.Context, g git.Command) (state, error) {
-	var (
-		wanted        listing
-		cached, stale []string
-		errs          [3]error
-		wg            sync.WaitGroup
-	)
-	wg.Go(func() { errs[0] = s.list(ctx, &wanted, s.Repo, "", s.Prefix) })
-	wg.Go(func() { cached, errs[1] = g.Items(ctx, "ls-files", "-z") })
-	stale, errs[2] = g.Items(ctx, "diff-files", "--name-only", "-z")
-	wg.Wait()
-	if err := errors.Join(errs[:]...); err != nil {
-		return state{}, err
-	}
-
-	var drop, read []string
-	for _, name := range cached {
-		if !wanted.names[name] {
-			drop = append(drop, name)
-		} else if len(stale) == 0 || stale[0] != name { // both lists are in index order
-			delete(wanted.names, name)
-		}
-		if len(stale) > 0 && stale[0] == name {
-			drop, stale = append(drop, name), stale[1:]
-		}
-	}
-	now, disk := state{ignore: wanted.ignore}, newDisk(s.Repo.Root)
-	for _, name := range sortedKeys(wanted.names) {
-		switch ok, err := disk.recordable(name); {
-		case errors.Is(err, fs.ErrPermission):
-			now.unreadable = append(now.unreadable, name)
-		case err != nil:
-			return state{}, err
-		case ok:
-			read = append(read, name)
-		}
-	}
-	err := update(ctx, g, drop, read)
-	if err == nil {
-		now.tree, err = g.Line(ctx, "write-tree")
 	}
 	return now, err
 }
 
-// seed starts an index from the user's, so that unchanged files need not be read.
-// It keeps only the entries whose blob is the file's own bytes: those that no filter
-// or encoding applies to, and that are as long as the file, which rules out
-// converted line ends and keywords.
-func (s *store) seed(ctx context.Context, file string) error {
-	if err := copyIndex(resolve(s.Repo.GitDir, "index"), file); err != nil {
-		return err
-	}
-	g := s.raw.WithIndex(file)
-	entries, err := listIndex(ctx, g)
+func (s *store) rescan(ctx context.Context, last state, try int) (state, error) {
+	w := &walk{store: s, last: last, began: time.Now(), repos: map[string]*repository{}}
+	repo, err := w.open(ctx, s.Repo, "", last.top == nil && try < 2)
 	if err != nil {
-		return err
+		return state{}, err
 	}
-	converted, err := s.Repo.git().Items(ctx, "ls-files", "-z", "--", ":(exclude,attr:!filter !working-tree-encoding)*")
+	root, err := stampOf(nil, s.Repo.Root, ".")
 	if err != nil {
-		return err
+		return state{}, err
 	}
-	out, err := g.ReadingLines(idsOf(entries)).Output(ctx, "cat-file", "--buffer", "--batch-check=%(objectsize)")
-	if err != nil {
-		return err
+	top := &node{stamp: root.settled(w.began, false), contents: &contents{}}
+	if err := w.run(ctx, &visit{node: top, repo: repo, was: last.top, seen: repo.top}); err != nil {
+		return state{}, err
 	}
-	sizes, disk, drop := strings.Split(out, "\n"), newDisk(s.Repo.Root), converted
-	for i, e := range entries {
-		if e.tag == tagPlain && strings.HasPrefix(e.name, s.Prefix) {
-			info, _ := disk.lstat(e.name)
-			if gitMode(info) == e.mode && info.Mode()&0o400 != 0 && strconv.FormatInt(info.Size(), 10) == sizes[i] {
+	index := s.scratchIndex("scan" + strconv.Itoa(try))
+	unreadable, err := w.writeFiles(ctx, index)
+	if err == nil {
+		err = w.writeTrees(ctx)
+	}
+	return state{
+		tree: top.id, ignore: gather(w.repos), unreadable: unreadable,
+		top: top, repos: w.repos, exact: !slices.ContainsFunc(w.visits, func(v *visit) bool { return !v.exact }),
+	}, err
+}
+
+// writeFiles has git read the files that have no id yet, through an empty index.
+func (w *walk) writeFiles(ctx context.Context, index git.Command) (unreadable []string, err error) {
+	files, disk := map[string]*node{}, newDisk(w.Repo.Root)
+	for _, v := range w.visits {
+		unreadable = append(unreadable, v.unreadable...)
+		for _, c := range v.children() {
+			if c.contents != nil || c.id != "" {
 				continue
 			}
+			switch ok, err := disk.recordable(v.path + c.name); {
+			case errors.Is(err, fs.ErrPermission):
+				unreadable = append(unreadable, v.path+c.name)
+			case err != nil:
+				return nil, err
+			case ok:
+				files[v.path+c.name] = c
+			}
 		}
-		drop = append(drop, e.name)
 	}
-	// Writing the index settles the entries that were too recent to trust.
-	return g.Reading(drop).Run(ctx, "update-index", "--force-write-index", "--force-remove", "-z", "--stdin")
+	if slices.Sort(unreadable); len(files) == 0 {
+		return unreadable, nil
+	}
+	if err := update(ctx, index, nil, slices.Sorted(maps.Keys(files))); err != nil {
+		return nil, err
+	}
+	entries, err := listIndex(ctx, index)
+	for _, e := range entries {
+		file := files[e.name]
+		if file == nil || e.mode == git.ModeSubmodule {
+			return nil, fmt.Errorf("%q changed as it was read", e.name)
+		}
+		file.mode, file.id = e.mode, e.id
+	}
+	return unreadable, err
+}
+
+// writeTrees gives each folder its id, and writes the trees that the repository lacks.
+func (w *walk) writeTrees(ctx context.Context) error {
+	var changed []*node
+	var ids []string
+	for _, v := range slices.Backward(w.visits) {
+		if v.was != nil && v.was.contents != nil && slices.EqualFunc(v.children(), v.was.children(), (*node).sameAs) {
+			v.id = v.was.id
+		} else if entries := v.inTree(); len(entries) > 0 || v.path == "" {
+			v.id = treeID(w.idSize, entries)
+			changed, ids = append(changed, v.node), append(ids, v.id)
+		}
+	}
+	if w.last.tree != "" {
+		ids = append(ids, w.last.tree)
+	}
+	sizes, err := w.sizes(ctx, ids)
+	if err != nil {
+		return err
+	}
+	var lines, written []string
+	for i, id := range ids {
+		if !strings.HasSuffix(sizes[i], "missing") {
+			continue
+		}
+		if i == len(changed) {
+			return fmt.Errorf("the repository has lost the tree %s", id)
+		}
+		for _, e := range changed[i].inTree() {
+			kind := " blob "
+			if e.contents != nil {
+				kind = " tree "
+			}
+			lines = append(lines, e.mode+kind+e.id+"\t"+e.name)
+		}
+		lines, written = append(lines, ""), append(written, id)
+	}
+	if written == nil {
+		return nil
+	}
+	out, err := w.raw.Reading(lines).Output(ctx, "mktree", "-z", "--batch")
+	if err == nil && !slices.Equal(strings.Fields(out), written) {
+		err = errors.New("git wrote other trees than were expected")
+	}
+	return err
 }

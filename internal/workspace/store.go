@@ -1,7 +1,10 @@
 package workspace
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/fleet/fleet/internal/git"
 )
@@ -19,6 +23,7 @@ type origin struct {
 	Repo    Checkout // the user's, or the private git directory
 	Private bool
 	Prefix  string // from Repo.Root to the workspace: "" or a path that ends in "/"
+	Since   int64  // when it was settled, in nanoseconds
 }
 
 // store is the private state behind a Workspace, for the length of one action.
@@ -27,6 +32,8 @@ type store struct {
 	origin
 	run     string
 	home    string
+	memory  *memory
+	idSize  int    // of an object's id, in bytes
 	scratch string // new for each action, so that a killed one leaves no lock in the way
 
 	// raw works on the repository's objects and files through the private git
@@ -42,7 +49,7 @@ func (w *Workspace) open(ctx context.Context) (*store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &store{run: w.run, home: home}
+	s := &store{run: w.run, home: home, memory: w.memory, idSize: sha1.Size}
 	if err := os.MkdirAll(s.file("scratch"), 0o700); err != nil {
 		return nil, err
 	}
@@ -52,6 +59,9 @@ func (w *Workspace) open(ctx context.Context) (*store, error) {
 	err = s.load("origin", &s.origin)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = s.create(ctx, w.dir)
+	}
+	if config, _ := os.ReadFile(s.file("git/config")); bytes.Contains(config, []byte("sha256")) {
+		s.idSize = sha256.Size
 	}
 	s.raw = s.private().With("GIT_OBJECT_DIRECTORY=" + filepath.Join(s.Repo.CommonDir, "objects"))
 	s.raw.Dir = s.Repo.Root
@@ -81,6 +91,7 @@ func (s *store) create(ctx context.Context, dir string) error {
 	if s.origin, err = s.locate(ctx, dir); err != nil {
 		return err
 	}
+	s.Since = time.Now().UnixNano()
 	if err := s.initPrivate(ctx); err != nil {
 		return err
 	}
@@ -110,7 +121,7 @@ func (s *store) locate(ctx context.Context, dir string) (origin, error) {
 		return origin{}, err
 	}
 	rel = filepath.ToSlash(rel)
-	if ignored, err := repo.ignored(ctx, []string{rel}); err != nil || len(ignored) > 0 {
+	if matched, err := ignored(ctx, repo.git(), []string{rel}); err != nil || len(matched) > 0 {
 		return outside, err
 	}
 	return origin{Repo: repo, Prefix: rel + "/"}, nil

@@ -119,5 +119,5 @@ func (s *store) ignoredIn(ctx context.Context, tree string, names []string) ([]s
 	if err := index.Reading(rules).Run(ctx, "checkout-index", "-z", "--stdin"); err != nil {
 		return nil, err
 	}
-	return Checkout{Root: index.Dir, GitDir: s.Repo.CommonDir}.ignored(ctx, names)
+	return ignored(ctx, gitAt(s.Repo.CommonDir, index.Dir), names)
 }

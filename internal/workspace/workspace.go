@@ -22,13 +22,23 @@ import (
 type Workspace struct {
 	dir, stateDir, run string
 	turn               chan struct{}
+	memory             *memory
+	before             state // at the last Guard
 }
 
 // New returns the workspace at dir, which may be a checkout's root, a folder in
 // it, or in no repository. stateDir is the run's private folder, created on need.
 // New does no I/O.
 func New(dir, stateDir, run string) *Workspace {
-	return &Workspace{dir: dir, stateDir: stateDir, run: run, turn: make(chan struct{}, 1)}
+	return &Workspace{dir: dir, stateDir: stateDir, run: run, turn: make(chan struct{}, 1), memory: &memory{}}
+}
+
+// Beside returns the same folder with refs and a guard of its own, under a name.
+// Neither reads a file that the other has read.
+func (w *Workspace) Beside(name string) *Workspace {
+	other := New(w.dir, filepath.Join(w.stateDir, name), w.run+"/"+name)
+	other.memory = w.memory
+	return other
 }
 
 // Snapshot records every file of the workspace that git does not ignore under

@@ -3,12 +3,11 @@ package workspace
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 func TestFindAndHead(t *testing.T) {
@@ -106,12 +105,16 @@ func TestDiff(t *testing.T) {
 
 func TestSeedKeepsOnlyExactEntries(t *testing.T) {
 	p := sample(t)
+	time.Sleep(tick) // the index must be newer than the files
 	p.sh("echo 'main.go filter=x' > .gitattributes; git update-index --assume-unchanged pkg/b_test.go")
 	must(t, p.open().use(t.Context(), "seed", func(s *store) error {
-		file, index := s.scratchIndex("seed")
-		must(t, s.seed(t.Context(), file))
-		kept, err := index.Output(t.Context(), "ls-files")
-		same(t, "entries", kept, ".gitignore\na_test.go\n")
+		index, err := s.track(t.Context(), s.Repo, nil, true)
+		must(t, err)
+		for name, want := range map[*node]bool{index.top.child("a_test.go"): true, index.top.child("main.go"): false, index.top.child("pkg").child("b_test.go"): false} {
+			if seeded := name.changed > 0; seeded != want {
+				t.Errorf("%s: seeded is %t", name.name, seeded)
+			}
+		}
 		return err
 	}))
 }
@@ -132,44 +135,7 @@ func TestGlobs(t *testing.T) {
 		same(t, glob, strings.Join(got, " "), want)
 	}
 	for glob, want := range map[string]string{"!a": "mayEdit", "../a": "inside the workspace", "[a": "unfinished", "": "empty"} {
-		wantError(t, CheckGlob(glob), want)
+		_, err := Rules{MayAdd: []string{glob}}.compile()
+		wantError(t, err, want)
 	}
-}
-
-// BenchmarkLargeRepository has 50,000 files, a tenth of them protected, and none changed.
-func BenchmarkLargeRepository(b *testing.B) {
-	p := newProject(b, b.TempDir())
-	var stream strings.Builder
-	stream.WriteString("commit refs/heads/main\ncommitter t <t@example.com> 0 +0000\ndata 0\n")
-	for i := range 50_000 {
-		name, content := fmt.Sprintf("d%d/d%d/f%d", i/1000, i/25, i), strings.Repeat(fmt.Sprintln("line", i), 100)
-		if i%10 == 0 {
-			name += "_test"
-		}
-		fmt.Fprintf(&stream, "M 644 inline %s.go\ndata %d\n%s\n", name, len(content), content)
-	}
-	must(b, os.WriteFile(p.root+"/../stream", []byte(stream.String()), 0o600))
-	p.sh("git init -q -b main; git fast-import --quiet < ../stream; git reset -q --hard; sleep 1; git update-index --refresh; sync")
-	cycle := func(b *testing.B) {
-		must(b, p.open().Guard(b.Context()))
-		same(b, "command", p.restore(tests).Command, "")
-	}
-	b.Run("git status", func(b *testing.B) {
-		for b.Loop() {
-			p.sh("git status --porcelain")
-		}
-	})
-	b.Run("first Guard and Restore", func(b *testing.B) {
-		for b.Loop() {
-			p.state = b.TempDir()
-			cycle(b)
-		}
-	})
-	b.Run("later Guard and Restore", func(b *testing.B) {
-		p.state = b.TempDir()
-		cycle(b)
-		for b.Loop() {
-			cycle(b)
-		}
-	})
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/fleet/fleet/internal/durable"
+	"github.com/fleet/fleet/internal/files"
 )
 
 const (
@@ -69,7 +70,7 @@ func Name(workflow, run, stage string) string {
 // as it is; if a crash left it half made, it is made again.
 func (r Repo) Create(ctx context.Context, s Spec) (Worktree, error) {
 	gitDir := r.gitDirOf(s.Name)
-	if w, err := read(gitDir); err == nil && exists(w.Root) {
+	if w, err := read(gitDir); err == nil && files.Exists(w.Root) {
 		return w, unlock(gitDir)
 	}
 	if err := os.MkdirAll(s.Directory, 0o700); err != nil {
@@ -111,7 +112,7 @@ func (r Repo) add(ctx context.Context, w Worktree, gitDir string) error {
 		if err := r.discard(ctx, w, gitDir); err != nil {
 			return err
 		}
-	case exists(w.Root):
+	case files.Exists(w.Root):
 		return fmt.Errorf("cannot make a worktree at %s: something is there already", w.Root)
 	default:
 		if err := r.forget(gitDir); err != nil {
@@ -139,7 +140,7 @@ func (r Repo) discard(ctx context.Context, w Worktree, gitDir string) error {
 
 // forget removes a worktree's git folder in one step, so that nothing sees half of it.
 func (r Repo) forget(gitDir string) error {
-	if !exists(gitDir) {
+	if !files.Exists(gitDir) {
 		return nil
 	}
 	bin := filepath.Join(r.CommonDir, "fleet-removed")

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/fleet/fleet/internal/files"
 )
 
 const modules = "node_modules"
@@ -24,7 +26,7 @@ func (r Repo) Furnish(from Repo, globs []string, linkModules bool) error {
 		return err
 	}
 	defer to.Close()
-	if target, err := filepath.EvalSymlinks(filepath.Join(from.Dir(), modules)); linkModules && err == nil && !exists(filepath.Join(r.Dir(), modules)) {
+	if target, err := filepath.EvalSymlinks(filepath.Join(from.Dir(), modules)); linkModules && err == nil && !files.Exists(filepath.Join(r.Dir(), modules)) {
 		// The usual rule, which ends in a slash, does not match a link.
 		if err := errors.Join(r.exclude(r.Prefix+modules), to.Symlink(target, modules)); err != nil {
 			return err
@@ -77,7 +79,7 @@ func copyFile(to *os.Root, name, source string, e fs.DirEntry) error {
 		return err
 	}
 	defer in.Close()
-	draft := path.Join(path.Dir(name), draftName)
+	draft := files.DraftOf(name)
 	_ = to.Remove(draft) // what a crash left; if it stays, the next line says so
 	out, err := to.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
 	if err != nil {

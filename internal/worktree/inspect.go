@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/git"
 )
 
@@ -40,7 +41,7 @@ func (in *Inspector) Guard(ctx context.Context, w Worktree) (Guard, error) {
 	switch {
 	case in.IsLive(w.Owner):
 		return Live, nil
-	case exists(filepath.Join(gitDir, "locked")) && !beingMade(gitDir):
+	case files.Exists(filepath.Join(gitDir, "locked")) && !beingMade(gitDir):
 		return Locked, nil
 	case in.Root == w.Root || strings.HasPrefix(in.Root, w.Root+string(filepath.Separator)):
 		return Current, nil
@@ -55,7 +56,7 @@ func (in *Inspector) Guard(ctx context.Context, w Worktree) (Guard, error) {
 	if head, _ := inside.line(ctx, "symbolic-ref", "--quiet", "HEAD"); head != "refs/heads/"+w.Branch {
 		return Unmerged, nil
 	}
-	if inside.Root = w.Root; !exists(w.Root) {
+	if inside.Root = w.Root; !files.Exists(w.Root) {
 		return "", nil
 	}
 	guard, err := inside.contents(ctx)
@@ -104,7 +105,7 @@ func (r Repo) contents(ctx context.Context) (Guard, error) {
 	for _, entry := range index {
 		_, name, _ := strings.Cut(entry, "\t")
 		path := filepath.Join(r.Root, name)
-		if unwatched := entry[0] == 'S' || unicode.IsLower(rune(entry[0])); unwatched && exists(path) {
+		if unwatched := entry[0] == 'S' || unicode.IsLower(rune(entry[0])); unwatched && files.Exists(path) {
 			return Dirty, nil
 		}
 		if strings.HasPrefix(entry[2:], git.ModeSubmodule) {

@@ -132,8 +132,3 @@ func (r Repo) exclusively(ctx context.Context, work func() error) error {
 	defer lock.Close()
 	return work()
 }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
