@@ -56,6 +56,8 @@ func (*stage) Interrupt() bool                      { return false }
 func (s *stage) Submit(text string)                 { s.submitted = append(s.submitted, text) }
 
 func (s *stage) Answer(id string, a coordinator.Answer) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.questions = slices.DeleteFunc(s.questions, func(q coordinator.Question) bool { return q.ID == id })
 	s.answers = append(s.answers, a)
 	return nil

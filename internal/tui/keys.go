@@ -118,6 +118,9 @@ func (m *model) take() string {
 	return m.input.take()
 }
 
+// answered is the outcome of an answer, which may have had to start a process.
+type answered struct{ err error }
+
 // enter sends the input: as a command, an answer, a message to the worker being watched, or a prompt.
 func (m *model) enter() tea.Cmd {
 	if m.input.continued() {
@@ -130,9 +133,9 @@ func (m *model) enter() tea.Cmd {
 		m.watch = nil
 		m.session.Submit(text)
 	case answers:
-		if err := m.session.Answer(m.card.question().ID, answer); err != nil {
-			m.flash = oneLine(err.Error())
-		}
+		id := m.card.question().ID
+		m.card.armed, m.card.at, m.pane().held = false, -1, false
+		return func() tea.Msg { return answered{m.session.Answer(id, answer)} }
 	case text == "":
 	case m.watch != nil:
 		m.session.Submit("/send " + m.watch.worker + " " + text)

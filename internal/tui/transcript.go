@@ -1,7 +1,9 @@
 package tui
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/fleet/fleet/internal/coordinator"
 )
@@ -85,8 +87,7 @@ func linesFor(e coordinator.Event) []line {
 	case coordinator.Reply:
 		return markdown(text)
 	case coordinator.ToolCall:
-		tool, input, _ := strings.Cut(oneLine(text), " ")
-		return []line{{lead: faint.on("  ▸ ") + tool + " ", text: input, ink: faint, brief: true}}
+		return called(oneLine(text))
 	case coordinator.WorkerChanged:
 		return line{lead: "  " + mark(e.Worker.Status) + " "}.filled(text)
 	case coordinator.Notice:
@@ -97,6 +98,22 @@ func linesFor(e coordinator.Event) []line {
 		return line{lead: red.on("  ! ")}.filled("stuck: " + text)
 	}
 	return nil
+}
+
+var jsonKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^\{|,)"(\w+)":`) })
+
+// called gives a tool call one row, and why it was denied its own.
+func called(text string) []line {
+	text, why, denied := strings.Cut(text, " (denied: ")
+	tool, input, _ := strings.Cut(text, " ")
+	if strings.HasPrefix(input, "{") {
+		input = strings.TrimLeft(jsonKey().ReplaceAllString(strings.TrimSuffix(input, "}"), " $1="), "{ ")
+	}
+	lines := []line{{lead: faint.on("  ▸ ") + tool + " ", text: input, ink: faint, brief: true}}
+	if denied {
+		lines = append(lines, line{lead: "    ", text: "denied: " + strings.TrimSuffix(why, ")"), ink: red})
+	}
+	return lines
 }
 
 func asked(q *coordinator.Question) []line {

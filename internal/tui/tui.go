@@ -64,15 +64,12 @@ type model struct {
 
 	width, height int
 	busySince     time.Time
+	refreshed     time.Time
 	ticking       bool
 	flash         string // takes the status line's place until the next key
 	showKeys      bool
 	leaving       bool // one more Ctrl-C or Ctrl-D leaves
 }
-
-type tick struct{}
-
-const frame = 15 * time.Millisecond
 
 func newModel(s Session, past []coordinator.Event, events <-chan coordinator.Event) *model {
 	m := &model{session: s, events: events, input: newInput()}
@@ -88,26 +85,6 @@ func newModel(s Session, past []coordinator.Event, events <-chan coordinator.Eve
 
 func (m *model) Init() tea.Cmd { return tea.Batch(m.listen, m.refresh()) }
 
-// listen waits for an event and gathers those of the same frame, so that a flood is drawn once.
-func (m *model) listen() tea.Msg {
-	e, ok := <-m.events
-	if !ok {
-		return tea.Quit()
-	}
-	batch, over := []coordinator.Event{e}, time.After(frame)
-	for {
-		select {
-		case e, ok := <-m.events:
-			if !ok {
-				return batch
-			}
-			batch = append(batch, e)
-		case <-over:
-			return batch
-		}
-	}
-}
-
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
@@ -116,11 +93,16 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.input.SetWidth(m.width - 4)
 		m.input.edit(nil)
 	case []coordinator.Event:
-		m.transcript.add(msg)
-		m.relay(msg)
-		return m, tea.Batch(m.listen, m.refresh())
+		return m, tea.Batch(m.listen, m.receive(msg))
 	case tick:
-		m.ticking = false
+		if m.ticking = false; time.Since(m.refreshed) < time.Second {
+			return m, m.keepTime()
+		}
+		return m, m.refresh()
+	case answered:
+		if msg.err != nil {
+			m.flash = oneLine(msg.err.Error())
+		}
 		return m, m.refresh()
 	case logRead:
 		if msg.watch == m.watch {
@@ -145,52 +127,6 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		return m, tea.Batch(m.press(msg), m.awaitPause())
 	}
 	return m, nil
-}
-
-// relay passes the session's word to a person who is not looking at the transcript.
-func (m *model) relay(events []coordinator.Event) {
-	for _, e := range events {
-		if m.watch != nil && (e.Kind == coordinator.Notice || e.Kind == coordinator.Failure) {
-			m.flash = oneLine(e.Text)
-		}
-	}
-}
-
-// refresh asks the session how it stands. A clock runs only while something is at work.
-func (m *model) refresh() tea.Cmd {
-	wasBusy := m.status.Busy
-	if m.status = m.session.Status(); m.status.Busy && !wasBusy {
-		m.busySince = time.Now()
-	}
-	m.workers = newRoster(m.session.Workers())
-	commands := []tea.Cmd{m.readLog()}
-	if m.card.update(m.session.Questions()) {
-		commands = append(commands, m.awaitPause())
-	}
-	if every := time.Second; !m.ticking && (m.thinking() || m.workers.count(coordinator.Worker.Active) > 0) {
-		if m.ticking = true; m.thinking() {
-			every = spinEvery
-		}
-		commands = append(commands, tea.Tick(every, func(time.Time) tea.Msg { return tick{} }))
-	}
-	return tea.Batch(commands...)
-}
-
-// thinking reports whether the coordinator is at work, rather than idle or waiting for an answer.
-func (m *model) thinking() bool {
-	for _, q := range m.card.open {
-		if q.From == "coordinator" {
-			return false
-		}
-	}
-	return m.status.Busy
-}
-
-func (m *model) readLog() tea.Cmd {
-	if m.watch == nil {
-		return nil
-	}
-	return m.watch.read(m.session, m.workers[m.workers.index(m.watch.worker)])
 }
 
 // awaitPause begins the card's pause anew, unless it is over.

@@ -77,11 +77,11 @@ func TestPasteIsSentWholeAndOnlyOnEnter(t *testing.T) {
 func TestReplyTakesThePlaceOfItsDeltas(t *testing.T) {
 	onScreen(t, func(s *screen) {
 		s.tell(coordinator.Delta, "Looking.")
-		s.tell(coordinator.ToolCall, "Read a.go")
+		s.tell(coordinator.ToolCall, `Read {"path":"a.go","limit":3} (denied: no)`)
 		s.tell(coordinator.Delta, "It is **fi")
 		s.tell(coordinator.Notice, "news")
 		s.tell(coordinator.Delta, "ne**, half")
-		s.shows("● Looking.\n\n  ▸ Read a.go\n  · news\n\n● It is fine, half")
+		s.shows("● Looking.\n\n  ▸ Read path=\"a.go\" limit=3\n    denied: no\n  · news\n\n● It is fine, half")
 		s.tell(coordinator.Reply, "# Whole\n- a\n```go\n**b**\n```\n| x | long |\n|-|-|\n| 日本 | `z` |")
 		s.shows("!half", "● Whole\n  • a\n  ╭ go\n  │ **b**\n  x     long\n  ────  ────\n  日本  z")
 	})
