@@ -8,9 +8,20 @@ import (
 
 type showCmd struct {
 	runArg `embed:""`
+	File   string `arg:"" optional:"" help:"With --html, the file to write."`
+	HTML   bool   `xor:"form" help:"Write one page that replays the run in a browser, with no server."`
+	Events bool   `xor:"form" help:"Print every event of the run, as one line of JSON each."`
 }
 
 func (c *showCmd) Run(a *app) error {
+	switch {
+	case c.HTML:
+		return a.exportPage(c.ID, c.File)
+	case c.File != "":
+		return usagef("unexpected argument %q; only --html takes a file", c.File)
+	case c.Events:
+		return a.exportEvents(c.ID)
+	}
 	r, err := a.host.Load(c.ID)
 	if err != nil {
 		return err
