@@ -1,0 +1,72 @@
+// The parts of a step that the inspector shows.
+import { fill, h } from "./dom.js";
+import { bytes, count, empty, failure, text } from "./format.js";
+
+export const block = (title, value, style = "") => value != null && value !== "" && h(`section.block${style}`, {}, h("h4", {}, title), h("pre", {}, text(value)));
+
+export const fields = (object) => Object.entries(object ?? {}).map(([name, value]) => block(name, value));
+
+export const notes = (list) => list?.map((note) => h("p.notice", {}, note));
+
+/** Tool calls and decisions come from fleet's own record, never from what an agent printed. */
+function entry({ kind, text: said, tool, decision, why }) {
+  if (kind === "result") return h("details.returned", {}, h("summary", {}, said.split("\n")[0] || "(nothing)"), h("pre", {}, said));
+  if (kind !== "call") return block(kind, said, `.said.${kind}`);
+  const tone = { allowed: ".good", denied: ".bad" }[decision] ?? ".warn";
+  return h("section.call", { "data-decision": decision }, h("h4", {}, h("b", {}, tool), h(`span.tag${tone}`, {}, decision)), h("pre", {}, said), why && h("p", {}, why));
+}
+
+export function conversation({ transcript = [], steers = [] }, until) {
+  const entries = transcript.filter(({ time }) => time <= until);
+  return entries.length ? [entries.map(entry), until === Infinity && steers.map((said) => block("message from you", said, ".said.prompt"))] : empty("Nothing has been said yet.");
+}
+
+export function outcome({ script, inputs, result }, settled) {
+  const { text: printed, output, reverted } = (settled && result) || {};
+  const parts = [
+    block("script", script), block("question", inputs?.choices && inputs.prompt),
+    block("printed", printed), block("output", output), block("protected files that were put back", reverted?.join("\n")),
+  ];
+  return parts.some(Boolean) ? parts : empty(settled ? "It gave no output." : "It has no result yet.");
+}
+
+/** Shows the end of a log, and earlier pages on request. */
+export function log(page, earlier) {
+  if (!page.size) return empty("It printed nothing.");
+  const [pages, bar] = [h("pre.log", {}, page.text), h("p.facts.pager")];
+
+  function offer({ from }) {
+    const onclick = () => earlier(from).then(prepend, (error) => fill(bar, failure(error.message)));
+    fill(bar, from ? `The last ${bytes(page.to - from)} of ${bytes(page.size)}` : bytes(page.size), from && earlier && h("button", { onclick }, "Show earlier"));
+  }
+
+  function prepend(before) {
+    pages.prepend(before.text);
+    offer(before);
+  }
+
+  offer(page);
+  return [bar, pages];
+}
+
+const MOST_LINES = 5000;
+
+function patchLines(patch) {
+  let inHunk = false;
+  return patch.trimEnd().split("\n", MOST_LINES).map((line) => {
+    if (line.startsWith("diff --git ")) inHunk = false;
+    else if (line.startsWith("@@")) inHunk = true;
+    if (!inHunk) return !/^(index|---|\+\+\+) /.test(line) && h("span.file", {}, line.replace(/^diff --git a\/.* b\//, ""));
+    return h(`span${{ "+": ".added", "-": ".deleted", "@": ".hunk" }[line[0]] ?? ""}`, {}, line);
+  });
+}
+
+export function changes({ files, patch, notes: said }) {
+  if (!files.length) return [notes(said), empty("No file was changed.")];
+  const lines = patchLines(patch);
+  const file = (f) => h("li", {}, h("code", {}, f.path), f.binary ? "binary" : [h("span.added", {}, `+${f.added}`), h("span.deleted", {}, `−${f.deleted}`)]);
+  return [
+    notes(said), h("ul.files", {}, files.slice(0, MOST_LINES).map(file)), h("pre.patch", {}, lines),
+    lines.length === MOST_LINES && notes([`These are the first ${count(MOST_LINES, "line")}; fleet diff prints them all.`]),
+  ];
+}
