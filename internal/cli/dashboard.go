@@ -28,7 +28,7 @@ type dashboardCmd struct {
 }
 
 func (c *dashboardCmd) Run(a *app) error {
-	if c.Hold && a.launched != nil {
+	if c.Hold {
 		return a.holdViewer()
 	}
 	page := "/"
@@ -98,7 +98,9 @@ func (a *app) holdViewer() error {
 	if err != nil {
 		return err
 	}
-	a.launched.UnderWay("dashboard")
+	if a.launched != nil {
+		a.launched.UnderWay("dashboard")
+	}
 	return server.Serve(a.ctx)
 }
 
