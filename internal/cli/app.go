@@ -42,7 +42,15 @@ func (a *app) open(flags []config.Flag) error {
 			a.notef("fleet: warning: --%s does not change the permissions that a run began with", f.Setting.Flag)
 		}
 	}
-	return a.checkYolo()
+	return a.heedSettings()
+}
+
+// heedSettings does what the settings ask of every command, once all of its flags are known.
+func (a *app) heedSettings() error {
+	if err := a.checkYolo(); err != nil {
+		return err
+	}
+	return a.attendViewer()
 }
 
 // isCommand reports whether the command line begins with one of these commands.

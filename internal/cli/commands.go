@@ -43,6 +43,7 @@ type commands struct {
 	sessionCommands  `embed:"" group:"Conversation"`
 	taskCommands     `embed:"" group:"Tasks and loops"`
 	scheduleCommands `embed:"" group:"Schedules and servers"`
+	webCommands      `embed:"" group:"Schedules and servers"`
 	editorCommands   `embed:"" group:"Schedules and servers"`
 	agentCommands    `embed:"" group:"Schedules and servers"`
 	storeCommands    `embed:"" group:"Upkeep"`

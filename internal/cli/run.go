@@ -43,7 +43,7 @@ func (a *app) startWorkflow(target string, words []string, prepare func(*plan.Pl
 	if a.host.Config, _, err = config.Load(a.flags, a.host.Getenv); err != nil {
 		return runs.Usage(err)
 	}
-	if err := a.checkYolo(); err != nil {
+	if err := a.heedSettings(); err != nil {
 		return err
 	}
 	if !reflect.DeepEqual(policy, a.host.Policy()) { // flags among the params have changed it

@@ -13,7 +13,7 @@ type serveCmd struct{}
 
 func (c *serveCmd) Run(a *app) error {
 	group, ctx := errgroup.WithContext(a.ctx)
-	for _, run := range []service{a.serveSchedules} {
+	for _, run := range []service{a.serveSchedules, a.serveWeb} {
 		group.Go(func() error { return run(ctx) })
 	}
 	return group.Wait()
