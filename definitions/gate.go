@@ -24,12 +24,13 @@ type Gate struct {
 // Source returns the file that defines the gate.
 func (g *Gate) Source() *File { return g.File }
 
-// A GateUse is an entry of a stage's gates: a Name and its params, or an Inline gate.
+// A GateUse is an entry of a stage's gates: a Name and its params, an Inline gate, or those that data has Named.
 type GateUse struct {
 	Pos    Pos
 	Name   Text
 	With   []Entry
 	Inline *Gate
+	Named  *Value
 }
 
 // gateKeys lists the keys that gate files and inline gates share.
@@ -93,6 +94,9 @@ func gateUses() form[[]GateUse] {
 		field("use", text(), func(u *GateUse) *Text { return &u.Name }, "The name of a gate."),
 		field("with", entries(), func(u *GateUse) *[]Entry { return &u.With }, "That gate's params."),
 	}
+	byData := table[GateUse]{
+		field("named", listTemplate(), func(u *GateUse) **Value { return &u.Named }, "The names of gates, from a task or a param of the type gates."),
+	}
 	inline := append(gateKeys(),
 		field("name", prose(), func(g *Gate) *string { return &g.Name }, "What to call the gate in results."),
 		field("rubric", text(), func(g *Gate) *Text { return &g.Rubric }, "The judge's instructions."),
@@ -103,16 +107,20 @@ func gateUses() form[[]GateUse] {
 		switch v := e.Value; {
 		case !v.IsMap:
 			use.Name = r.text(e)
+		case v.has("named"):
+			byData.fill(r, "a list of named gates", v, use)
 		case !v.has("use") && !v.has("with"):
 			use.Inline = r.inlineGate(inline, v)
 		case named.fill(r, "a use of a gate", v, use):
 			r.need(v, "a use of a gate", "use")
 		}
-		if use.Inline == nil && !use.Name.present() {
+		if use.Inline == nil && use.Named == nil && !use.Name.present() {
 			return nil
 		}
 		return use
-	}, func() *jsonschema.Schema { return anyOf(scalarSchema(), named.schema("use"), inline.schema()) }}
+	}, func() *jsonschema.Schema {
+		return anyOf(scalarSchema(), named.schema("use"), byData.schema("named"), inline.schema())
+	}}
 	return mapped(listOf(one), values)
 }
 

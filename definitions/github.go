@@ -20,16 +20,45 @@ const (
 	Merge       = "merge"
 )
 
-// A Request is what a stage or an intake asks of GitHub.
+// A Request is what a stage or an intake asks of GitHub, or of the tasks.
 type Request struct {
 	Do   string // "" in an intake, or if it cannot be read
 	Args []Entry
 }
 
-// actionKeys gives the keys that each action needs, and those that it may have.
-func actionKeys() map[string]struct{ needs, may []string } {
+// An actionTable gives the keys that each action needs, and those that it may have.
+type actionTable map[string]struct{ needs, may []string }
+
+func (t actionTable) key() key[Request] {
+	return field("do", oneOf(slices.Sorted(maps.Keys(t))...), func(q *Request) *string { return &q.Do }, "The action.")
+}
+
+func (r *reader) action(actions actionTable, keys table[Request], what string, v *Value) *Request {
+	q := &Request{}
+	if !keys.fill(r, what, v, q) {
+		return q
+	}
+	if r.need(v, what, "do"); q.Do == "" {
+		return q
+	}
+	needs := actions[q.Do].needs
+	takes := slices.Concat(needs, actions[q.Do].may)
+	for _, name := range needs {
+		r.need(v, "the action "+q.Do, name)
+	}
+	for _, arg := range q.Args {
+		if len(takes) == 0 {
+			r.Errorf(arg.Key.Pos, "%q does nothing in the action %s", arg.Key.Value, q.Do)
+		} else if !slices.Contains(takes, arg.Key.Value) {
+			r.Errorf(arg.Key.Pos, "%q does nothing in the action %s, which takes %s", arg.Key.Value, q.Do, alternatives(takes))
+		}
+	}
+	return q
+}
+
+func actionKeys() actionTable {
 	type keys = []string
-	return map[string]struct{ needs, may keys }{
+	return actionTable{
 		ReadIssue:   {keys{"number"}, keys{"repo", "trust"}},
 		ReadPull:    {nil, keys{"repo", "number", "trust"}},
 		ReadChecks:  {nil, keys{"repo", "ref"}},
@@ -61,7 +90,7 @@ func repositoryKeys() table[Request] {
 func action() form[*Request] {
 	actions := actionKeys()
 	keys := append(repositoryKeys(),
-		field("do", oneOf(slices.Sorted(maps.Keys(actions))...), func(q *Request) *string { return &q.Do }, "The action."),
+		actions.key(),
 		argument("number", template("integer"), "The issue or pull request. By default the pull request of the workspace's branch."),
 		argument("ref", textTemplate(), "The commit or branch whose checks are read. By default the workspace's HEAD."),
 		argument("message", textTemplate(), "The commit's message."),
@@ -77,23 +106,8 @@ func action() form[*Request] {
 		argument("method", textTemplate(), "How to merge: merge (the default), squash or rebase."),
 	)
 	return form[*Request]{func(r *reader, e Entry) *Request {
-		q, v := &Request{}, e.Value
-		if !keys.fill(r, "a GitHub action", v, q) {
-			return q
-		}
-		if r.need(v, "a GitHub action", "do"); q.Do == "" {
-			return q
-		}
-		needs := actions[q.Do].needs
-		takes := slices.Concat(needs, actions[q.Do].may)
-		for _, name := range needs {
-			r.need(v, "the action "+q.Do, name)
-		}
-		for _, arg := range q.Args {
-			if !slices.Contains(takes, arg.Key.Value) {
-				r.Errorf(arg.Key.Pos, "%q does nothing in the action %s, which takes %s", arg.Key.Value, q.Do, alternatives(takes))
-			}
-		}
+		v := e.Value
+		q := r.action(actions, keys, "a GitHub action", v)
 		if q.Do == Label && !v.has("add") && !v.has("remove") {
 			r.Errorf(v.Pos, `the action label needs "add" or "remove"`)
 		}

@@ -15,6 +15,8 @@ type Param struct {
 	Enum                 []any // for a list, what its items may be
 	Min, Max             *float64
 	Description          string
+	// NamesGates marks a list whose type was written "gates".
+	NamesGates bool
 }
 
 // Key is the param's name as expressions write it, with _ for -.
@@ -34,7 +36,7 @@ func params() form[Params] {
 	type P = paramDraft
 	asWritten := form[*Value]{func(_ *reader, e Entry) *Value { return e.Value }, data().schema}
 	keys := table[P]{
-		field("type", oneOf("string", "int", "number", "bool", "list", "any"), func(p *P) *string { return &p.Type }, "What the param holds. By default string."),
+		field("type", oneOf("string", "int", "number", "bool", "list", "gates", "any"), func(p *P) *string { return &p.Type }, "What the param holds. By default string."),
 		field("description", prose(), func(p *P) *string { return &p.Description }, "What it means, for --help."),
 		field("default", asWritten, func(p *P) **Value { return &p.fallback }, "Its value when none is given."),
 		field("required", boolean(), func(p *P) *bool { return &p.Required }, "Whether a value must be given."),
@@ -76,7 +78,9 @@ func (r *reader) param(keys table[paramDraft], e Entry) *Param {
 		p.Type = "any" // the type is in doubt, and must cause no further errors
 		return p
 	}
-	p.Type = cmp.Or(p.Type, "string")
+	if p.Type = cmp.Or(p.Type, "string"); p.Type == "gates" {
+		p.Type, p.NamesGates = "list", true
+	}
 	for _, e := range v.Map {
 		switch key := e.Key.Value; {
 		case (key == "min" || key == "max") && p.Type != "int" && p.Type != "number":

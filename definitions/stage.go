@@ -22,6 +22,7 @@ const (
 	Wait   StageKind = "wait"
 	Items  StageKind = "intake"
 	GitHub StageKind = "github"
+	Tasks  StageKind = "tasks"
 )
 
 // A Stage is one step of a workflow.
@@ -51,7 +52,7 @@ type Stage struct {
 	Workflow           Text
 	With               []Entry
 	Intake             IntakeUse
-	GitHub             *Request
+	GitHub, Tasks      *Request
 
 	Output                                                                *Value // the schema as written
 	Retries, Timeout, IdleTimeout, Concurrency, Artifact, MayEdit, MayAdd *Value
@@ -60,8 +61,8 @@ type Stage struct {
 
 // A Rule sends a run on from a stage that has settled.
 type Rule struct {
-	To, When  Text
-	MaxPasses *Value
+	To, When           Text
+	MaxPasses, MaxIdle *Value
 }
 
 // stages reads a workflow's stages, leaving out those with no name of their own.
@@ -97,7 +98,7 @@ func (r *reader) stage(keys table[Stage], v *Value) *Stage {
 	if slices.Contains([]string{"end", "fail", "continue"}, s.Name.Value) {
 		r.Errorf(s.Name.Pos, "%q cannot name a stage, as it is a routing target", s.Name.Value)
 	}
-	kind := r.onlyOne(v, "a stage", "agents", "run", "set", "ask", "workflow", "wait", "intake", "github")
+	kind := r.onlyOne(v, "a stage", "agents", "run", "set", "ask", "workflow", "wait", "intake", "github", "tasks")
 	switch s.Kind = StageKind(kind); {
 	case kind == "" && v.has("gates"):
 		s.Kind = Gates
@@ -167,6 +168,7 @@ func rule() form[Rule] {
 		field("to", text(), func(r *Rule) *Text { return &r.To }, "A stage to loop back or jump to, or continue, end or fail."),
 		field("when", text(), func(r *Rule) *Text { return &r.When }, "An expression that must be true for the rule to match."),
 		field("maxPasses", template("integer"), func(r *Rule) **Value { return &r.MaxPasses }, "How many passes a loop may make, the first included. By default 10."),
+		field("maxIdle", template("integer"), func(r *Rule) **Value { return &r.MaxIdle }, "How many passes in a row may leave the tree unchanged, if the loop holds an agent that edits. By default 2."),
 	}
 	return form[Rule]{func(r *reader, e Entry) (rule Rule) {
 		if !e.Value.IsMap {

@@ -37,6 +37,7 @@ func stageKeys() table[Stage] {
 		field("with", entries(), func(s *S) *[]Entry { return &s.With }, "That workflow's params."),
 		field("intake", intakeUse(), func(s *S) *IntakeUse { return &s.Intake }, "Lists and claims the work items that are not yet done or claimed."),
 		field("github", action(), func(s *S) **Request { return &s.GitHub }, "One action on GitHub."),
+		field("tasks", taskAction(), func(s *S) **Request { return &s.Tasks }, "One action on the project's tasks."),
 
 		field("forEach", itemsExpression(), func(s *S) *Text { return &s.ForEach }, "An expression that gives a list. The stage runs once for each item."),
 		field("concurrency", count, func(s *S) **Value { return &s.Concurrency }, "How many items run at a time. By default maxWorkers."),

@@ -20,6 +20,7 @@ type Workflow struct {
 	Outputs        []Entry
 	PhaseTimeoutMs *Value
 	Budget         *Budget
+	Loop           bool
 	Isolation      Text
 	Base           *Value
 	Stages         []*Stage
@@ -51,6 +52,7 @@ var workflowKeys = sync.OnceValue(func() table[Workflow] {
 		field("handoff", listOf(handoff()), func(w *W) *[]*Handoff { return &w.Handoffs }, "Workflows to start and webhooks to call when the run ends."),
 		field("isolation", placedWord("none", "worktree"), func(w *W) *Text { return &w.Isolation }, "Where the work is done: none, for the caller's checkout, or worktree, for a branch of its own."),
 		field("base", textTemplate(), func(w *W) **Value { return &w.Base }, "The commit that the worktree starts from. By default, the caller's tree as it is."),
+		field("loop", boolean(), func(w *W) *bool { return &w.Loop }, "Whether its runs are loops, which fleet loops lists and which leave the checkout to others while they wait."),
 		field("budget", budget(), func(w *W) **Budget { return &w.Budget }, "What a run may spend before it waits."),
 	}
 })

@@ -27,6 +27,8 @@ type Params struct {
 	MaxWorkers int       // 0 for DefaultMaxWorkers
 	Watchdog   *Watchdog // nil for DefaultWatchdog
 	Budget     plan.Budget
+	// MaxNoops, unless 0, is the maxIdle of the rules that give none, in a workflow that is a loop.
+	MaxNoops int
 	// CanPart, if set, says whether the Executor can keep agents Apart. It is
 	// asked each time that one should be.
 	CanPart func() bool

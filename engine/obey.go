@@ -21,7 +21,9 @@ func (d *driver) obey(c machine.Command) {
 		return
 	case machine.Measure:
 		e.Kind = machine.Measured
-		e.Tree, err = d.measure(place)
+		if e.Tree, err = d.measure(place); err == nil && place.Stage.Phase == machine.Comparing {
+			e.MaxIdle, err = d.maxIdle(place)
+		}
 	case machine.Enter:
 		e.Kind = machine.Entered
 		err = d.enter(place, &e)
@@ -49,6 +51,15 @@ func (d *driver) measure(place machine.Place) (string, error) {
 		return "", err
 	}
 	return d.Executor.Snapshot(context.WithoutCancel(d.ctx), space)
+}
+
+func (d *driver) maxIdle(place machine.Place) (int, error) {
+	limit, err := place.Plan.Rules()[place.Stage.Rule].MaxIdle.Eval(d.scope(place, nil))
+	passes, given := limit.(int)
+	if !given && place.Frame.Workflow.Def.Loop {
+		passes = d.MaxNoops
+	}
+	return passes, err
 }
 
 func (d *driver) enter(place machine.Place, e *machine.Event) (err error) {
@@ -103,7 +114,15 @@ func (d *driver) conclude(place machine.Place, e *machine.Event) (first error) {
 }
 
 func (d *driver) start(place machine.Place) {
-	t, err := d.task(place)
+	omitted, err := place.Planned().Omitted(d.scope(place, nil))
+	if omitted && err == nil {
+		d.apply(machine.Event{Kind: machine.Finished, Address: place.At, Result: &machine.Result{Omitted: true}})
+		return
+	}
+	var t *Task
+	if err == nil {
+		t, err = d.task(place)
+	}
 	if err != nil {
 		d.record(&Task{At: place.At}, Outcome{Failure: machine.Fault(err.Error())}, machine.Finished)
 		return

@@ -37,6 +37,7 @@ type Params struct {
 	Budget   plan.Budget
 	Config   *config.Config
 	Claims   Claims
+	Tasks    Tasks
 	Servers  *mcp.Roster // nil for none
 	Company  *Company    // nil unless the run is part of a session
 	// AwaitCheckout, if set, takes the checkout's lock for a run that goes without it.
@@ -89,6 +90,8 @@ func (x *Executor) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
 		return wait(ctx, t.Inputs.Until)
 	case plan.Intake:
 		return x.intake(ctx, t, log)
+	case plan.Tasks:
+		return x.tasks(t, log)
 	case plan.GitHub:
 		return x.github(ctx, t, log)
 	case plan.Webhook:

@@ -89,11 +89,14 @@ func workResult(s *plan.Stage, v *Visit, u *Unit) *Result {
 // text is theirs, since that is what whoever handles the failure needs.
 func gatedResult(s *plan.Stage, u *Unit) *Result {
 	var gates tally
-	var entries []gateEntry
-	var shown []int
+	entries := []gateEntry{}
+	var shown, ran []int
 	for i := s.Work; i < len(s.Steps); i++ {
 		name, r := s.Steps[i].Name, u.Steps[i].Result
-		entries = append(entries, gateEntry{name, r.OK(), r.AsText()})
+		if r.Omitted {
+			continue
+		}
+		entries, ran = append(entries, gateEntry{name, r.OK(), r.AsText()}), append(ran, i)
 		if gates.add(fmt.Sprintf("gate %q", name), r); !r.OK() {
 			shown = append(shown, i)
 		}
@@ -102,8 +105,8 @@ func gatedResult(s *plan.Stage, u *Unit) *Result {
 	result.Failure = gates.failure(0)
 	if s.Work == 0 {
 		result.Output = value.Of(entries)
-		for i := 0; i < len(s.Steps) && result.OK(); i++ {
-			shown = append(shown, i)
+		if result.OK() {
+			shown = ran
 		}
 	}
 	if len(shown) == 0 {

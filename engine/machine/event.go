@@ -121,6 +121,7 @@ type Event struct {
 	Items     []value.Value `json:"items,omitempty"`     // Entered
 	Settings  plan.Settings `json:"settings,omitzero"`   // Entered
 	MaxPasses int           `json:"maxPasses,omitempty"` // Matched
+	MaxIdle   int           `json:"maxIdle,omitempty"`   // Measured, before a loop is taken
 	Outputs   value.Value   `json:"outputs,omitempty"`   // Concluded
 
 	// Error says why a Measure, Enter, Match or Conclude could not be done.

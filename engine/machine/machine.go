@@ -4,6 +4,7 @@
 package machine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -108,7 +109,7 @@ func (m *Machine) dispatch(e Event) error {
 	case n.Phase == Matching:
 		m.matched(n, e.Holds, e.MaxPasses)
 	case n.Phase == Comparing:
-		m.compared(n, e.Tree)
+		m.compared(n, e.Tree, cmp.Or(e.MaxIdle, idlePasses))
 	}
 	return nil
 }

@@ -69,6 +69,8 @@ type Result struct {
 	Reverted []string `json:"reverted,omitempty"`
 	Reapply  string   `json:"reapply,omitempty"`
 	Usage    Usage    `json:"usage,omitzero"`
+	// Omitted marks a gate that data did not name, and that did not run.
+	Omitted bool `json:"omitted,omitempty"`
 }
 
 // AsText returns the Value whose text is the result's text. A failure that gave nothing has its message.

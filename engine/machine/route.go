@@ -7,7 +7,7 @@ import (
 	"github.com/fleet/fleet/engine/plan"
 )
 
-// idlePasses is how many passes in a row may leave the tree unchanged.
+// idlePasses is how many passes in a row may leave the tree unchanged, unless an event says otherwise.
 const idlePasses = 2
 
 // visited routes a visit that has ended.
@@ -56,7 +56,7 @@ func (m *Machine) unmatched(n node) {
 	case ReasonExhausted:
 		why = "its loop has used every pass"
 	case ReasonNoProgress:
-		why = fmt.Sprintf("%d passes in a row left the tree unchanged", idlePasses)
+		why = fmt.Sprintf("%d passes in a row left the tree unchanged", n.idlest())
 	}
 	switch {
 	case why != "" && n.Failure.Message != "":
@@ -69,6 +69,14 @@ func (m *Machine) unmatched(n node) {
 		m.notify(n, true, nil)
 		m.settle(n, false)
 	}
+}
+
+// idlest returns the most passes in a row that one of the stage's loops has left the tree unchanged.
+func (n node) idlest() (passes int) {
+	for _, use := range n.Loops {
+		passes = max(passes, use.Idle)
+	}
+	return passes
 }
 
 func (m *Machine) matched(n node, holds bool, maxPasses int) {
@@ -86,7 +94,7 @@ func (m *Machine) matched(n node, holds bool, maxPasses int) {
 	}
 }
 
-func (m *Machine) compared(n node, tree string) {
+func (m *Machine) compared(n node, tree string, maxIdle int) {
 	r := n.rule()
 	use := n.frame.loop(r)
 	if use.Tree == tree {
@@ -94,7 +102,7 @@ func (m *Machine) compared(n node, tree string) {
 	} else {
 		use.Tree, use.Idle = tree, 0
 	}
-	if use.Idle >= idlePasses {
+	if use.Idle >= maxIdle {
 		m.spend(n, ReasonNoProgress)
 	} else {
 		m.goRound(n, r)

@@ -31,6 +31,8 @@ type Params struct {
 	MaxDepth int               // 0 for DefaultMaxDepth
 	// Policy is what the settings say about agents' permissions.
 	Policy permission.Policy
+	// Gates are those that data may name.
+	Gates []string
 	// Isolate gives the workflow a worktree even if it asks for none.
 	Isolate bool
 	// Unchecked leaves out the checks that only predict failure, so that a stored
@@ -60,7 +62,7 @@ func newCompiler(p Params) *compiler {
 	if p.Cache == nil {
 		p.Cache = new(Cache)
 	}
-	return &compiler{Params: p, plan: &Plan{}, used: map[*definitions.File]bool{}, compiled: map[*definitions.File]*Workflow{}}
+	return &compiler{Params: p, plan: &Plan{params: p}, used: map[*definitions.File]bool{}, compiled: map[*definitions.File]*Workflow{}}
 }
 
 // Compile checks a workflow and returns its plan. The error, a

@@ -19,17 +19,17 @@ func (c *compiler) action(q *definitions.Request, in scope) *Step {
 	if q == nil {
 		return &Step{Kind: GitHub}
 	}
-	return &Step{Kind: GitHub, Name: q.Do, Inputs: object(Field{InValue, c.request(q, in)})}
+	return &Step{Kind: GitHub, Name: q.Do, Inputs: object(Field{InValue, c.request(q, in, argumentForm)})}
 }
 
 // request yields the map of a request's arguments.
-func (c *compiler) request(q *definitions.Request, in scope) *Template {
+func (c *compiler) request(q *definitions.Request, in scope, formOf func(key string) *form) *Template {
 	if q == nil {
 		return nil
 	}
 	fields := make([]Field, len(q.Args))
 	for i, arg := range q.Args {
-		fields[i] = Field{arg.Key.Value, c.value(arg.Value, in, argumentForm(arg.Key.Value))}
+		fields[i] = Field{arg.Key.Value, c.value(arg.Value, in, formOf(arg.Key.Value))}
 	}
 	return (&Template{fields: fields}).fold()
 }

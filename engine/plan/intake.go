@@ -71,7 +71,7 @@ func (c *compiler) intakeStep(def *definitions.Intake, in scope) *Step {
 		Key: c.expression(def.Key, ofItem, nil), Filter: c.condition(def.Filter, ofItem),
 	}
 	inputs := []Field{c.env(def.Env, in), {inDir, c.value(def.Dir, in, asText)}, {InValue, object(
-		Field{"files", c.value(def.Files, in, asFiles)}, Field{"github", c.request(def.GitHub, in)},
+		Field{"files", c.value(def.Files, in, asFiles)}, Field{"github", c.request(def.GitHub, in, argumentForm)},
 		Field{"limit", c.value(def.Limit, in, asPositive)}, Field{"maxAttempts", c.value(def.MaxAttempts, in, asPositive)},
 	)}}
 	if in.workflow != nil && (step.Key != nil || step.Filter != nil) {

@@ -41,6 +41,11 @@ func (c *compiler) warnOfIdleKeys(s *Stage) {
 	if def.Parallel != nil && len(def.Agents) == 1 {
 		c.problems.Warnf(def.Parallel.Pos, `"parallel" does nothing with one agent; items follow "concurrency", and stages follow "after"`)
 	}
+	for _, r := range s.Rules() {
+		if r.Def.MaxIdle != nil && !r.Watched {
+			c.problems.Warnf(r.Def.MaxIdle.Pos, `"maxIdle" does nothing but on a loop that holds an agent that edits`)
+		}
+	}
 	if def.Kind == definitions.Set && len(def.Gates) == 0 && len(def.OnFailure) > 0 {
 		c.problems.Warnf(def.OnFailure[0].To.Pos, `this rule is never tried: "set" fails only on an evaluation error, which is not routed`)
 	}

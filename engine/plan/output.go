@@ -47,6 +47,8 @@ func (c *compiler) declare(w *Workflow, s *Stage) {
 		c.declareIntake(s)
 	case def.Kind == definitions.GitHub:
 		s.output = resourceType(def.GitHub)
+	case def.Kind == definitions.Tasks:
+		s.output = tasksType(def.Tasks)
 	case def.Kind == definitions.Ask:
 		s.output = answerType(nil)
 	case def.Output != nil && (def.Kind == definitions.Agents || def.Kind == definitions.Run):

@@ -23,9 +23,13 @@ type Plan struct {
 	Protect []string
 	// ReadsDiff reports whether anything reads run.diff.
 	ReadsDiff bool
-	Warnings  definitions.Problems
+	// NamesGates reports whether data names some of its gates, and ClaimsTasks whether it claims tasks.
+	NamesGates, ClaimsTasks bool
+	Warnings                definitions.Problems
 	// Refusals say why trust or permissions forbid running the plan.
 	Refusals definitions.Problems
+
+	params Params
 }
 
 // A Workflow is a graph of stages.
@@ -113,6 +117,7 @@ const (
 	Wait      StepKind = "wait"
 	Intake    StepKind = "intake"
 	GitHub    StepKind = "github"
+	Tasks     StepKind = "tasks"
 	Webhook   StepKind = "webhook"
 	RunGate   StepKind = "run gate"
 	CheckGate StepKind = "check gate"
@@ -136,8 +141,13 @@ type Step struct {
 	Script string
 	Role   *Role
 	Callee *Workflow
+	Inline *definitions.Gate // if it is a gate that is written in its stage
 	// Key and Filter are an intake's, and read item and params.
 	Key, Filter *Template
+
+	// A step with names is done only if it picks one of them.
+	names *Template
+	picks func(name string) bool
 }
 
 // IsGate reports whether the step checks work.

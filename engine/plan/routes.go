@@ -27,10 +27,10 @@ type Rule struct {
 	Def   definitions.Rule
 	Stage *Stage
 	// Index counts through the stage's OnSuccess rules, then its OnFailure rules.
-	Index           int
-	Route           Route
-	Target          *Stage // of a loop or jump
-	When, MaxPasses *Template
+	Index                    int
+	Route                    Route
+	Target                   *Stage // of a loop or jump
+	When, MaxPasses, MaxIdle *Template
 	// Watched marks a loop that holds a writing agent.
 	Watched bool
 }

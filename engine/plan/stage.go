@@ -25,7 +25,12 @@ func (c *compiler) stage(s *Stage, in scope) {
 	inGate := inStep
 	inGate.own = ownWork
 	for _, use := range def.Gates {
-		s.Steps = append(s.Steps, c.gate(use, inGate))
+		if use.Named != nil {
+			s.Steps = append(s.Steps, c.namedGates(use, inGate)...)
+		} else {
+			step := c.gate(use, inGate)
+			step.Inline, s.Steps = use.Inline, append(s.Steps, step)
+		}
 	}
 	c.limit(s, inStep)
 
@@ -33,6 +38,7 @@ func (c *compiler) stage(s *Stage, in scope) {
 	for _, r := range s.Rules() {
 		r.When = c.condition(r.Def.When, in)
 		r.MaxPasses = c.value(r.Def.MaxPasses, in, asPositive)
+		r.MaxIdle = c.value(r.Def.MaxIdle, in, asPositive)
 	}
 	in.workflow.noteEffects(s)
 }
@@ -100,6 +106,8 @@ func (c *compiler) work(s *Stage, in scope) []*Step {
 		step = c.intake(s, in)
 	case definitions.GitHub:
 		step = c.action(def.GitHub, in)
+	case definitions.Tasks:
+		step = c.tasks(def.Tasks, in)
 	case definitions.Call:
 		step = c.call(s, in)
 		step.Inputs = object(Field{InMayEdit, c.value(def.MayEdit, in, asGlobs)}, Field{InMayAdd, c.value(def.MayAdd, in, asGlobs)})

@@ -34,6 +34,8 @@ func (w *Workflow) noteEffects(s *Stage) {
 			}
 		case Intake:
 			w.noteEffect(pos, "claims work items")
+		case Tasks:
+			w.noteEffect(pos, "acts on tasks")
 		case GitHub:
 			w.noteEffect(pos, "calls GitHub")
 		case Run:

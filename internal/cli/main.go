@@ -54,7 +54,7 @@ func (a *app) dispatch(args []string) (err error) {
 			}
 		}
 		return a.parse([]string{"--help"})
-	case args[0] == "/config" || args[0] == "/diagnose" || args[0] == "/doctor": // no workflow can take these
+	case args[0] == "/config" || args[0] == "/diagnose" || args[0] == "/doctor" || args[0] == "/loops": // no workflow can take these
 		return a.ownCommand(append([]string{args[0][1:]}, args[1:]...))
 	case strings.HasPrefix(args[0], "/"):
 		return a.runWorkflow(args[0], args[1:])

@@ -115,7 +115,7 @@ func does(s *plan.Stage) string {
 		work = "wait " + written(def.Wait)
 	case plan.OpenWorktree, plan.CommitWorktree:
 		work = string(s.Steps[0].Kind)
-	case plan.Call, plan.Intake, plan.GitHub, plan.Webhook: // a webhook's URL is often a secret
+	case plan.Call, plan.Intake, plan.GitHub, plan.Tasks, plan.Webhook: // a webhook's URL is often a secret
 		work = string(s.Steps[0].Kind) + " " + short(s.Steps[0].Name)
 	}
 	parts := []string{strings.TrimSpace(work), listed("gate", names[s.Work:])}
@@ -124,10 +124,9 @@ func does(s *plan.Stage) string {
 
 // stepNames calls an inline gate that has no name by what it does.
 func stepNames(s *plan.Stage) (names []string) {
-	for i, step := range s.Steps {
+	for _, step := range s.Steps {
 		name := step.Name
-		if i >= s.Work && s.Def.Gates[i-s.Work].Inline != nil && string(step.Kind) == name+" gate" {
-			gate := s.Def.Gates[i-s.Work].Inline
+		if gate := step.Inline; gate != nil && string(step.Kind) == name+" gate" {
 			name += " " + cmp.Or(gate.Run.Value, gate.Check.Value, gate.Judge.Value)
 		}
 		names = append(names, name)

@@ -99,6 +99,8 @@ func (q Request) stepsOf(s *plan.Stage) (list []Step) {
 			}
 		case plan.GitHub:
 			shown.Keys = argumentsOf(s.Def.GitHub)
+		case plan.Tasks:
+			shown.Keys = argumentsOf(s.Def.Tasks)
 		case plan.Ask:
 			shown.Prompt = in.Prompt
 		case plan.CheckGate:

@@ -42,6 +42,10 @@ type Header struct {
 	// Printed are the files that fleet's own output was redirected to.
 	Printed []string `json:"printed,omitempty"`
 	Fork    *Fork    `json:"fork,omitempty"`
+	// Gates are those that its data may name, and DoD is what they decide of its tasks.
+	Gates []string `json:"gates,omitempty"`
+	DoD   string   `json:"dod,omitempty"`
+	Loop  *Loop    `json:"loop,omitempty"`
 }
 
 // A Fork says where a run branched off from another.

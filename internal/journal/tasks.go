@@ -13,7 +13,7 @@ type TaskRow struct {
 	RunEnded bool
 }
 
-const selectTasks = `SELECT id, task, NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = task ->> 'run' AND status IN ('running', 'waiting', 'interrupted'))
+const selectTasks = `SELECT id, task, NOT EXISTS (SELECT 1 FROM runs WHERE runs.id = task ->> 'run' AND status IN ` + unended + `)
 	FROM tasks WHERE project = ? ORDER BY seq`
 
 func taskColumns(t *TaskRow) []any { return []any{&t.ID, (*[]byte)(&t.Data), &t.RunEnded} }

@@ -61,7 +61,7 @@ func visitOf(at machine.Address) machine.Address {
 // Event implements runs.Watcher.
 func (d *Display) Event(e machine.Event) {
 	place := d.run.Machine.Locate(e.Address)
-	if place.Step == nil {
+	if place.Step == nil || e.Result != nil && e.Result.Omitted {
 		return
 	}
 	step := place.Planned()

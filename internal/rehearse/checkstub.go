@@ -120,7 +120,7 @@ func (c *checker) stubOutput(output *definitions.Value, of subject) {
 			c.onlyKeys(entry, "name", "ok", "text")
 		}
 		c.parts(gatesInOutput(output), "run or judge gate", of.stage, stubbedGates(of.stage))
-	case kind == plan.Intake || kind == plan.GitHub:
+	case kind == plan.Intake || kind == plan.GitHub || kind == plan.Tasks:
 		c.shape(output, of.stage.WorkOutput())
 	case kind != plan.Ask && kind != plan.Call:
 	case !output.IsMap:

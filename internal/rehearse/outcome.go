@@ -40,7 +40,7 @@ func (r *rehearsal) outcome(s stub, t *engine.Task) engine.Outcome {
 	switch step.Kind {
 	case plan.Agent, plan.Run:
 		return r.withReply(o, s, t)
-	case plan.Intake, plan.GitHub:
+	case plan.Intake, plan.GitHub, plan.Tasks:
 		o.Output = resource(s, t.Stage, o.OK())
 	case plan.Ask:
 		return r.withAnswer(o, s, t)

@@ -51,7 +51,8 @@ func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
 	if err != nil {
 		return err
 	}
-	defer unlock()
+	r.unlock = unlock
+	defer func() { r.unlock(); r.unlock = nil }()
 	p.Env = slices.Concat(p.Env, env)
 	return r.drive(ctx, p, w)
 }
@@ -84,7 +85,7 @@ func (r *Run) stageParams(c *config.Config) (stages.Params, error) {
 	return stages.Params{
 		Run: r.ID, Dir: r.Workspace, StateDir: r.Dir(), Workspace: workspace.New(r.Workspace, r.Dir(), r.ID),
 		Branch: r.Branch, Base: r.Base, Tree: r.Tree, Protect: r.Machine.Plan.Protect, Origin: r.worktreeOrigin(),
-		Env: r.host.Env, Redactor: r.Redactor(), Config: c, Budget: budget, Provider: providers(c), Claims: claims{r},
+		Env: r.host.Env, Redactor: r.Redactor(), Config: c, Budget: budget, Provider: providers(c), Claims: claims{r}, Tasks: r.tasks(),
 		Company: r.Company,
 	}, err
 }
@@ -148,6 +149,9 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error)
 		Observe: func(e machine.Event) { r.learnSecrets(e); w.Event(e) }, Notice: func(n engine.Notice) { r.notice(n, w) },
 	}
 	if !r.visitor {
+		if r.Loop != nil {
+			params.Executor, params.MaxNoops = sleeper{executor, r}, r.Loop.MaxNoops
+		}
 		if err := r.withHistory(ctx, &params, executor, w); err != nil {
 			return err
 		}

@@ -71,7 +71,7 @@ func (h *Host) NewFork(ctx context.Context, source *Past, at string, p *plan.Pla
 		return nil, nil, Usage(fmt.Errorf("a fork needs a worktree, but %s is not in a git repository", h.Workspace()))
 	}
 	isolated, err := h.PlanParams(h.Catalog)
-	if isolated.Isolate = true; err == nil {
+	if isolated.Isolate, isolated.Gates = true, source.Gates; err == nil {
 		p, err = plan.Compile(p.Root.Def, isolated)
 	}
 	with, unread := source.Params()

@@ -30,11 +30,17 @@ type Run struct {
 	saved map[string]value.Value // the artifacts that this process has written out
 
 	secrets secrets
-	visitor bool // it goes without the checkout's lock, and without snapshots
+	unlock  func() // lets go of its checkout, during a Drive
+	visitor bool   // it goes without the checkout's lock, and without snapshots
 }
 
 // New prepares a run of a plan, owned by this process. Drive begins it.
 func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*Run, error) {
+	with, unbound := engine.Bind(p.Root, params)
+	p, err := h.loadGates(p, with)
+	if err != nil {
+		return nil, err
+	}
 	if len(p.Refusals) > 0 {
 		return nil, RefusedError{p.Refusals.Sorted()}
 	}
@@ -44,11 +50,16 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*R
 	if err := h.checkIsolation(p); err != nil {
 		return nil, err
 	}
-	with, err := engine.Bind(p.Root, params)
-	if err != nil {
-		return nil, Usage(err)
+	if unbound != nil {
+		return nil, Usage(unbound)
 	}
 	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Starter: h.Starter, Crew: h.Config.Crew, Team: h.Team.Commit, Policy: h.Policy(), Flags: keptFlags(flags)}
+	if header.Gates = p.Gates(); p.ClaimsTasks {
+		header.DoD = h.Config.Tasks.DoD
+	}
+	if header.Loop, err = h.loopOf(p, with); err != nil {
+		return nil, err
+	}
 	if file := p.Root.Def.File; file.Tier == definitions.Direct {
 		header.File, _ = filepath.Abs(file.Path) // the working directory was found a moment ago
 	}
@@ -111,7 +122,7 @@ func frozenPlan(stored *journal.Run) (*plan.Plan, error) {
 		return nil, err
 	}
 	catalog := definitions.Frozen(files)
-	p := plan.Params{Catalog: catalog, Policy: stored.Policy, Isolate: stored.Fork != nil, Unchecked: true}
+	p := plan.Params{Catalog: catalog, Policy: stored.Policy, Gates: stored.Gates, Isolate: stored.Fork != nil, Unchecked: true}
 	if stored.Crew != "" {
 		if p.Crew, err = catalog.Crew(stored.Crew); err != nil {
 			return nil, err

@@ -3,24 +3,92 @@ package runs
 import (
 	"fmt"
 
+	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/engine/plan"
+	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/tasks"
+	"github.com/fleet/fleet/stages"
 )
 
 // Tasks returns this project's tasks, as an author may change them. Linked worktrees share them.
-func (h *Host) Tasks(by tasks.Author) (tasks.Board, error) {
+func (h *Host) Tasks(by tasks.Author) (tasks.Board, error) { return h.tasksOf(h.Workspace(), by) }
+
+func (h *Host) tasksOf(workspace string, by tasks.Author) (tasks.Board, error) {
 	store, err := h.Store()
-	return tasks.Board{Store: store, Project: itemProject(h.Workspace()), By: by, CheckGate: h.checkTaskGate}, err
+	return tasks.Board{Store: store, Project: itemProject(workspace), By: by, CheckGate: h.checkNamedGate}, err
 }
 
-func (h *Host) checkTaskGate(name string) error {
+// checkNamedGate says why data may not name a gate.
+func (h *Host) checkNamedGate(name string) error {
 	gate, err := h.Catalog.Gate(name)
 	if err != nil {
 		return err
 	}
 	for _, p := range gate.Params {
 		if p.Required {
-			return fmt.Errorf("the gate %q needs the param %q, and a task gives none", name, p.Name.Value)
+			return fmt.Errorf("the gate %q needs the param %q, which a name alone does not give", name, p.Name.Value)
 		}
 	}
 	return nil
+}
+
+// TaskGates lists the gates that a task may name.
+func (h *Host) TaskGates() []tasks.Gate {
+	gates := []tasks.Gate{}
+	for _, listed := range h.Catalog.List(definitions.KindGate) {
+		if listed.Active && h.checkNamedGate(listed.File.Name) == nil {
+			gates = append(gates, tasks.Gate{Name: listed.File.Name, Description: listed.Description})
+		}
+	}
+	return gates
+}
+
+// loadGates adds to a plan the gates that its params and the tasks that it may claim name.
+func (h *Host) loadGates(p *plan.Plan, params map[string]any) (*plan.Plan, error) {
+	var names []string
+	for _, param := range p.Root.Def.Params {
+		given, _ := params[param.Key()].([]any)
+		for i := 0; param.NamesGates && i < len(given); i++ {
+			if err := h.checkNamedGate(value.Text(given[i])); err != nil {
+				return nil, Usage(fmt.Errorf("--%s: %w", param.Name.Value, err))
+			}
+			names = append(names, value.Text(given[i]))
+		}
+	}
+	if p.ClaimsTasks && h.Config.Tasks.DoD != "off" {
+		ofTasks, err := h.outstandingGates()
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, ofTasks...)
+	}
+	if len(names) == 0 || !p.NamesGates {
+		return p, nil
+	}
+	return p.Loading(names)
+}
+
+func (h *Host) outstandingGates() (names []string, err error) {
+	board, err := h.Tasks(tasks.Agent)
+	if err != nil {
+		return nil, err
+	}
+	list, err := board.List()
+	for _, task := range list.Outstanding() {
+		for _, gate := range task.Gates {
+			if err := h.checkNamedGate(gate); err != nil {
+				return nil, Usage(fmt.Errorf("task %s: %w", task.ID, err))
+			}
+		}
+		names = append(names, task.Gates...)
+	}
+	return names, err
+}
+
+// tasks gives a run's stages the rights of an agent, since the tasks that they add are often an agent's words.
+func (r *Run) tasks() stages.Tasks {
+	return stages.Tasks{
+		Board:  func() (tasks.Board, error) { return r.host.tasksOf(r.Workspace, tasks.Agent) },
+		Usable: r.host.TaskGates, Loaded: r.Gates, DoD: r.DoD,
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/fleet/fleet/internal/journal"
+	"github.com/fleet/fleet/internal/workspace"
 )
 
 // MaxTasks is the most tasks that a project may have.
@@ -109,11 +110,18 @@ var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 // specify gives a task a spec, if that is sound.
 func (b Board) specify(r *record, spec Spec) error {
 	spec.Title, spec.Details = strings.Join(strings.Fields(spec.Title), " "), strings.TrimSpace(spec.Details)
-	spec.After, spec.Gates = distinct(spec.After), distinct(spec.Gates)
+	spec.After, spec.Gates, spec.MayEdit = distinct(spec.After), distinct(spec.Gates), distinct(spec.MayEdit)
 	if !idPattern().MatchString(spec.ID) {
 		return refusef("%q cannot be a task's id: use up to 64 letters, digits, dots, - and _", spec.ID)
 	} else if spec.Title == "" {
 		return refusef("task %s needs a title", spec.ID)
+	} else if b.By == Agent && len(spec.MayEdit) > 0 && (lacks(r.MayEdit, spec.MayEdit) || r.Title != spec.Title || r.Details != spec.Details) {
+		return refusef("only a person may write a task that changes protected files, as %s does", spec.ID)
+	}
+	for _, glob := range spec.MayEdit {
+		if err := workspace.CheckGlob(glob); err != nil {
+			return refusef("task %s: %v", spec.ID, err)
+		}
 	}
 	for _, gate := range spec.Gates {
 		if slices.Contains(r.Gates, gate) {

@@ -13,6 +13,11 @@ import (
 // A record is a task as it is stored. All that are still to do are stored as Ready.
 type record struct {
 	Task
+	// Origin is the step or the checklist's item that added it. The others are steps too.
+	Origin    string `json:"origin,omitempty"`
+	ClaimedBy string `json:"claimedBy,omitempty"`
+	SettledBy string `json:"settledBy,omitempty"`
+
 	stored []byte
 }
 

@@ -17,7 +17,7 @@ const (
 	Blocked State = "blocked" // by a task that failed
 	Running State = "running"
 	Done    State = "done"
-	// Unverified work was merged although its gates failed or were not run. What follows it may start.
+	// Unverified work was merged although its gates failed. What follows it may start.
 	Unverified State = "unverified"
 	Failed     State = "failed"
 )
@@ -31,6 +31,10 @@ type Spec struct {
 	After   []string `json:"after"` // the ids of the tasks that it waits for
 	// Gates are names of gates that may load here and need no params. A task holds no command.
 	Gates []string `json:"gates"`
+	// AddsTests lets it create test files that a gate protects.
+	AddsTests bool `json:"addsTests"`
+	// MayEdit are globs of the protected files that it may change. Only a Person gives them.
+	MayEdit []string `json:"mayEdit"`
 }
 
 // A Task is a Spec and what has become of it.
@@ -46,6 +50,12 @@ func (t Task) Finished() bool { return t.State == Done || t.State == Unverified 
 
 // Outstanding reports whether it can still be done with nobody stepping in.
 func (t Task) Outstanding() bool { return t.State == Ready || t.State == Waiting || t.State == Running }
+
+// A Gate is one that a task may name.
+type Gate struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+}
 
 // A List is tasks in the order in which they were added.
 type List []Task

@@ -16,4 +16,5 @@ ask git Write '{"file_path":".git/config"}'
 ask shell Bash '{"command":"true"}'
 ask spawn Agent '{}'
 ask unknown NewTool '{}'
-printf '{"type":"result","subtype":"success","session_id":"s","result":"[read%s]"}\n' "$granted"
+[ "$FLEET_STAGE" != judge ] || verdict=' {\"verdict\": \"pass\"}'
+printf '{"type":"result","subtype":"success","session_id":"s","result":"[read%s]%s"}\n' "$granted" "$verdict"

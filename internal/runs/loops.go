@@ -1,0 +1,87 @@
+package runs
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
+	"github.com/fleet/fleet/engine/value"
+	"github.com/fleet/fleet/internal/journal"
+	"github.com/fleet/fleet/internal/workspace"
+	"github.com/fleet/fleet/stages"
+)
+
+// loopOf describes a run that is a loop, or returns nil. It refuses a goal that nobody has agreed to leave to Claude.
+func (h *Host) loopOf(p *plan.Plan, params map[string]any) (*journal.Loop, error) {
+	if !p.Root.Def.Loop {
+		return nil, nil
+	}
+	loop := &journal.Loop{Goal: value.Text(params["goal"]), Interval: value.Text(params["interval"]), MaxNoops: h.Config.Tasks.MaxNoops}
+	if loop.Goal != "" && !h.Config.Unattended && h.claudeWrites(p) {
+		return nil, RefusedError{definitions.Problems{{Message: "Goal-driven loops require --unattended under --provider claude."}}}
+	}
+	return loop, nil
+}
+
+// claudeWrites reports whether Claude may be an agent of the plan that can change things.
+func (h *Host) claudeWrites(p *plan.Plan) bool {
+	usual, _ := h.DefaultProvider() // with none, no agent starts
+	isClaude := func(choice string) bool {
+		name, _, _ := strings.Cut(choice, ":")
+		kind, _ := providerCommand(h.Config, name)
+		return kind == "claude"
+	}
+	return slices.ContainsFunc(everyStage(p), func(s *plan.Stage) bool {
+		return slices.ContainsFunc(s.Steps, func(step *plan.Step) bool {
+			if step.Kind != plan.Agent || !step.Role.Profile.Writes() {
+				return false
+			}
+			in, _ := step.KnownChoice()
+			return isClaude(cmp.Or(in.Provider, step.Role.Provider, usual)) || isClaude(cmp.Or(in.Fallback, step.Role.Fallback, h.Config.Fallback))
+		})
+	})
+}
+
+// A sleeper is the Executor of a loop, which lets other runs into its checkout between ticks.
+type sleeper struct {
+	*stages.Executor
+	run *Run
+}
+
+// Execute implements engine.Executor.
+func (s sleeper) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
+	r := s.run
+	if t.Step.Kind != plan.Wait || t.At.Path != "" || r.unlock == nil || !alone(t.Stage, r.Machine.Plan.Root) {
+		return s.Executor.Execute(ctx, t)
+	}
+	writes, checks := treeUse(r.Machine.Plan, s.Executor)
+	r.unlock()
+	outcome := s.Executor.Execute(ctx, t)
+	if !outcome.OK() || !writes && !checks {
+		return outcome
+	}
+	_, unlock, err := r.holdCheckout(ctx, r.Workspace, writes, t.Warn, func() (bool, error) { return false, nil })
+	if unlock != nil {
+		r.unlock = unlock
+	}
+	if err != nil {
+		return engine.Outcome{Failure: machine.Failure{Reason: machine.ReasonError, Message: err.Error(), Final: ctx.Err() == nil}}
+	}
+	if branch, _, err := workspace.Find(r.Workspace).Head(); err == nil && branch != r.Branch {
+		outcome.Failure = machine.Fault(fmt.Sprintf("the loop began on %s, but %s is now on %s", describeBranch(r.Branch), r.Workspace, describeBranch(branch)))
+	}
+	return outcome
+}
+
+// alone reports whether nothing else of a workflow can run beside a stage.
+func alone(s *plan.Stage, w *plan.Workflow) bool {
+	return s.ForEach == nil && s.Def.Timeout == nil && !slices.ContainsFunc(w.Stages[:w.Declared], func(other *plan.Stage) bool {
+		return other != s && !other.Precedes(s) && !s.Precedes(other)
+	})
+}

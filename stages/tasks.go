@@ -1,0 +1,76 @@
+package stages
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/intake"
+	"github.com/fleet/fleet/internal/tasks"
+)
+
+// Tasks are the project's tasks, as a run has them.
+type Tasks struct {
+	Board func() (tasks.Board, error)
+	// Usable lists the gates that a task may name, and Loaded those that the run's plan has.
+	Usable func() []tasks.Gate
+	Loaded []string
+	DoD    string
+}
+
+// judges reports whether the run has what it takes to say that a task is done.
+func (p Tasks) judges(t tasks.Task) bool {
+	return p.DoD == "off" || !slices.ContainsFunc(t.Gates, func(gate string) bool { return !slices.Contains(p.Loaded, gate) })
+}
+
+func (x *Executor) tasks(t *engine.Task, log io.Writer) engine.Outcome {
+	if t.Step.Name == definitions.TaskGates {
+		return engine.Outcome{Output: dataOf(x.Tasks.Usable())}
+	}
+	list, err := x.actOnTasks(t)
+	if err != nil {
+		return setback(err, t, log)
+	}
+	type shown struct {
+		tasks.Task
+		DoD string `json:"dod,omitempty"`
+	}
+	output := make([]shown, len(list))
+	for i, task := range list {
+		switch output[i].Task = task; {
+		case t.Step.Name == definitions.ClaimTasks:
+			output[i].DoD = x.Tasks.DoD
+		case t.Step.Name == definitions.ListTasks && task.State == tasks.Ready && !x.Tasks.judges(task):
+			output[i].Note = "this run did not load its gates (" + strings.Join(task.Gates, ", ") + "); start another"
+		}
+		fmt.Fprintf(log, "%s %s: %s\n", task.ID, task.State, task.Title)
+	}
+	return engine.Outcome{Output: dataOf(output)}
+}
+
+func (x *Executor) actOnTasks(t *engine.Task) (tasks.List, error) {
+	var q struct {
+		ID, Note string
+		State    tasks.State
+		Tasks    []tasks.Spec
+	}
+	if err := convert(t.Inputs.Value, &q); err != nil {
+		return nil, fmt.Errorf("these are not tasks: %w", err)
+	}
+	board, err := x.Tasks.Board()
+	if err != nil {
+		return nil, err
+	}
+	switch by := (tasks.Step{Run: x.Run, Address: intake.Claimant(t.At)}); t.Step.Name {
+	case definitions.ClaimTasks:
+		return board.Claim(by, x.Tasks.judges)
+	case definitions.SettleTask:
+		return board.Settle(by, q.ID, q.State, x.Redactor.String(strings.TrimSpace(q.Note)))
+	case definitions.AddTasks:
+		return board.AddOnce(by, q.Tasks...)
+	}
+	return board.List()
+}
