@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fleet/fleet/internal/glob"
 	"github.com/fleet/fleet/internal/journal"
-	"github.com/fleet/fleet/internal/workspace"
 )
 
 // MaxTasks is the most tasks that a project may have.
@@ -118,8 +118,8 @@ func (b Board) specify(r *record, spec Spec) error {
 	} else if b.By == Agent && len(spec.MayEdit) > 0 && (lacks(r.MayEdit, spec.MayEdit) || r.Title != spec.Title || r.Details != spec.Details) {
 		return refusef("only a person may write a task that changes protected files, as %s does", spec.ID)
 	}
-	for _, glob := range spec.MayEdit {
-		if err := workspace.CheckGlob(glob); err != nil {
+	for _, pattern := range spec.MayEdit {
+		if err := glob.Check(pattern); err != nil {
 			return refusef("task %s: %v", spec.ID, err)
 		}
 	}
