@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"encoding/hex"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,6 +40,9 @@ func (c Checkout) Head() (branch, commit string, err error) {
 	if c.Root == "" {
 		return "", "", nil
 	}
+	if branch, commit = c.looseHead(); commit != "" {
+		return branch, commit, nil
+	}
 	out, err := c.git().Line(context.Background(), "rev-parse", "--revs-only", "HEAD", "--symbolic-full-name", "HEAD")
 	if err != nil {
 		return "", "", err
@@ -52,6 +56,22 @@ func (c Checkout) Head() (branch, commit string, err error) {
 	}
 	return strings.TrimPrefix(ref, "refs/heads/"), commit, nil
 }
+
+// looseHead reads a branch that has a file of its own, as each does after a
+// commit. Starting git for that would be a fifth of a short run.
+func (c Checkout) looseHead() (branch, commit string) {
+	branch, named := strings.CutPrefix(readLine(filepath.Join(c.GitDir, "HEAD")), "ref: refs/heads/")
+	if !named || !filepath.IsLocal(branch) {
+		return "", ""
+	}
+	commit = readLine(filepath.Join(c.CommonDir, "refs", "heads", branch))
+	if id, err := hex.DecodeString(commit); err != nil || len(id) != sha1Size && len(id) != sha256Size {
+		return "", ""
+	}
+	return branch, commit
+}
+
+const sha1Size, sha256Size = 20, 32
 
 func (c Checkout) git() git.Command { return gitAt(c.GitDir, c.Root) }
 
