@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	fastjson "github.com/segmentio/encoding/json"
+
 	"github.com/fleet/fleet/engine/machine"
 )
 
@@ -85,8 +87,13 @@ func (r *Run) Read(apply func(machine.Event) error) error {
 		return r.store.wrap(err)
 	}
 	defer rows.Close()
+	var events []machine.Event
 	for ; rows.Next(); r.commits++ {
-		if err := r.readCommit(rows, apply); err != nil {
+		events, err = r.readCommit(rows, events)
+		for i := 0; i < len(events) && err == nil; i++ {
+			err = apply(events[i])
+		}
+		if err != nil {
 			return r.damaged(err)
 		}
 	}
@@ -102,26 +109,21 @@ func (r *Run) damaged(cause error) error {
 	return r.store.wrap(fmt.Errorf("run %s is damaged at commit %d: %w", r.ID, r.commits, cause))
 }
 
-func (r *Run) readCommit(rows *sql.Rows, apply func(machine.Event) error) error {
+// readCommit reuses the room of the events before. Decoding is most of a resume,
+// and this decoder takes a fraction of the standard one's time.
+func (r *Run) readCommit(rows *sql.Rows, events []machine.Event) ([]machine.Event, error) {
 	var id int64
 	var encoded sql.RawBytes
 	var sum sql.NullInt64
 	if err := rows.Scan(&id, &encoded, &sum); err != nil {
-		return err
+		return nil, err
 	}
 	if id != r.seq<<32|r.commits {
-		return errMissing
+		return nil, errMissing
 	} else if sum.Valid && sum.Int64 != checksum(encoded) {
-		return errAltered
+		return nil, errAltered
 	}
-	var events []machine.Event
-	if err := json.Unmarshal(encoded, &events); err != nil {
-		return err
-	}
-	for _, e := range events {
-		if err := apply(e); err != nil {
-			return err
-		}
-	}
-	return nil
+	clear(events)
+	err := fastjson.Unmarshal(encoded, &events)
+	return events, err
 }
