@@ -87,7 +87,9 @@ func (b *builder) node(n *yaml.Node, inFlow bool) *Value {
 	case yaml.SequenceNode:
 		v := &Value{Pos: b.pos(n), IsList: true, List: make([]*Value, len(n.Content))}
 		for i, item := range n.Content {
-			v.List[i] = b.value(item, inFlow)
+			if v.List[i] = b.value(item, inFlow); b.anchors == nil {
+				n.Content[i] = nil // no alias leads back here, and a long list need not be held twice
+			}
 		}
 		return v
 	}
@@ -110,8 +112,7 @@ func (b *builder) hasStrayTag(n *yaml.Node) bool {
 }
 
 func (b *builder) scalar(n *yaml.Node, inFlow bool) *Value {
-	v := &Value{Pos: b.pos(n)}
-	v.spelling = Text{Value: n.Value, Pos: v.Pos, scalar: true, style: n.Style}
+	v := &Value{Pos: b.pos(n), spelling: b.spelling(n)}
 	if b.masked && strings.Contains(n.Value, maskedColon) {
 		if inFlow {
 			return b.reject(n, colonTrap) // it may have swallowed the keys after it
@@ -135,6 +136,19 @@ func (b *builder) scalar(n *yaml.Node, inFlow bool) *Value {
 	return v
 }
 
+// key is value, without an allocation for a plain word. Keys are half of all nodes.
+func (b *builder) key(n *yaml.Node, inFlow bool) Value {
+	if n.Kind != yaml.ScalarNode || n.Tag != "!!str" || n.Anchor != "" || b.bangs || b.masked || b.overflowed {
+		return *b.value(n, inFlow)
+	}
+	b.size += valueWeight + len(n.Value)
+	return Value{Pos: b.pos(n), spelling: b.spelling(n)}
+}
+
+func (b *builder) spelling(n *yaml.Node) Text {
+	return Text{Value: n.Value, Pos: b.pos(n), scalar: true, style: n.Style}
+}
+
 func (b *builder) mapping(n *yaml.Node, inFlow bool) *Value {
 	v := &Value{Pos: b.pos(n), IsMap: true, Map: make([]Entry, 0, len(n.Content)/2)}
 	lines := map[string]int{}
@@ -143,7 +157,7 @@ func (b *builder) mapping(n *yaml.Node, inFlow bool) *Value {
 		if pair[0].Kind == yaml.MappingNode && pair[0].Style&yaml.FlowStyle != 0 {
 			return b.reject(n, templateTrap)
 		}
-		key, item := b.value(pair[0], inFlow), b.value(pair[1], inFlow)
+		key, item := b.key(pair[0], inFlow), b.value(pair[1], inFlow)
 		first, repeated := lines[key.spelling.Value]
 		switch {
 		case key.broken:

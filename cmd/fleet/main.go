@@ -5,10 +5,12 @@ import (
 	"os"
 
 	"github.com/fleet/fleet/internal/cli"
+	"github.com/fleet/fleet/internal/heap"
 	"github.com/fleet/fleet/internal/sandbox"
 )
 
 func main() {
 	sandbox.Main()
+	heap.Restrain()
 	os.Exit(cli.Main(os.Args[1:]))
 }

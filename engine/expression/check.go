@@ -19,7 +19,8 @@ func (p *Program) Check(scope *Type) (*Type, []Error) {
 	)
 	for _, t := range p.terms {
 		c := checker{term: t, scope: scope}
-		result = c.check(t.root)
+		root, _ := t.tree.get(t.parse) // it has parsed before
+		result = c.check(*root)
 		errs = append(errs, inOrder(c.errs)...)
 	}
 	if p.texts != nil {

@@ -29,7 +29,7 @@ func (t *term) compile() (*bytecode, error) {
 	if t.flaw != nil {
 		return nil, t.flaw
 	}
-	tree, err := parser.Parse(t.source) // t.root is shared with Check, so it must not change
+	tree, err := parser.Parse(t.source) // t.tree is shared with Check, so it must not change
 	if err != nil {
 		return nil, err
 	}

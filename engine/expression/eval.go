@@ -40,7 +40,7 @@ func (t *term) eval(scope map[string]any, used *meter) (any, error) {
 }
 
 func (t *term) run(scope map[string]any, used *meter) (any, error) {
-	code, err := t.code()
+	code, err := t.code.get(t.compile)
 	if err != nil {
 		return nil, err
 	}

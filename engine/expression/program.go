@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
@@ -40,10 +39,10 @@ type term struct {
 	source string
 	start  int   // where source begins in the program
 	runes  []int // the byte offset of each rune of source; nil for ASCII
-	root   ast.Node
 	reads  []Read
 	flaw   error // why it cannot be compiled, whatever the scope
-	code   func() (*bytecode, error)
+	tree   memo[ast.Node]
+	code   memo[bytecode]
 }
 
 // Parse parses an expression.
@@ -90,25 +89,32 @@ func parseTerm(source string, start int) (*term, []Error) {
 			t.runes = append(t.runes, at)
 		}
 	}
-	if t.root = parsePath(source); t.root == nil {
-		tree, err := parseTree(source)
-		if err != nil {
-			return nil, []Error{t.syntaxError(err)}
-		}
-		t.root = tree.Node
+	root, err := t.tree.get(t.parse)
+	if err != nil {
+		return nil, []Error{t.syntaxError(err)}
 	}
 
 	// A walk that knows nothing of the scope finds what holds for every scope.
 	survey := checker{term: t}
-	survey.check(t.root)
+	survey.check(*root)
 	if survey.refusals != nil {
 		return nil, inOrder(survey.refusals)
 	}
 	slices.SortFunc(survey.reads, func(a, b Read) int { return a.Offset - b.Offset })
 	t.reads = slices.CompactFunc(survey.reads, func(a, b Read) bool { return a.Offset == b.Offset })
 	t.flaw = survey.flaw
-	t.code = sync.OnceValues(t.compile)
 	return t, nil
+}
+
+func (t *term) parse() (*ast.Node, error) {
+	if root := parsePath(t.source); root != nil {
+		return &root, nil
+	}
+	tree, err := parseTree(t.source)
+	if err != nil {
+		return nil, err
+	}
+	return &tree.Node, nil
 }
 
 func parseTree(source string) (*parser.Tree, error) {

@@ -99,7 +99,7 @@ func (c *compiler) checkArgument(p *definitions.Param, arg *Template) {
 	wantsText := want.Kind == expression.String && !arg.typ.Fits(want.Kind)
 	switch {
 	case arg.known() != nil:
-		if err := p.Check(arg.constant); err != nil && wantsText && arg.typ.Kind < expression.List {
+		if err := p.Check(arg.known()); err != nil && wantsText && arg.typ.Kind < expression.List {
 			c.predict(arg.pos, "%v; put it in quotes", err)
 		} else if err != nil {
 			c.predict(arg.pos, "%v", err)

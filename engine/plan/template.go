@@ -21,6 +21,7 @@ type Template struct {
 	program *expression.Program
 	items   []*Template
 	joined  bool // the items are parts of one text
+	lazy    bool // a map that does not vary, but is made when asked for: kept, it would outweigh its stage
 	fields  []Field
 }
 
@@ -42,7 +43,7 @@ func (t *Template) Eval(scope Scope) (any, error) {
 		return nil, nil
 	}
 	if !t.varies {
-		return t.constant, nil
+		return t.known(), nil
 	}
 	data, err := t.compute(scope)
 	if err == nil {
@@ -114,7 +115,9 @@ func (t *Template) source() string {
 	for _, item := range t.items {
 		text.WriteString(item.source())
 	}
-	if t.items == nil {
+	if t.lazy {
+		return value.Text(t.known())
+	} else if t.items == nil {
 		return value.Text(t.constant)
 	}
 	return text.String()
@@ -130,7 +133,7 @@ func (t *Template) fold() *Template {
 	for _, f := range t.fields {
 		t.varies = t.varies || f.Value.varies
 	}
-	if !t.varies {
+	if t.lazy = !t.varies && t.items == nil; !t.varies && !t.lazy {
 		t.constant, _ = t.compute(nil) // constants cannot fail
 	}
 	return t

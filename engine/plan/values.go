@@ -158,9 +158,10 @@ func (c *compiler) shape(t *Template, pos definitions.Pos, f *form) *Template {
 	case f == nil:
 	case !t.varies:
 		var err error
-		if t.constant, err = f.apply(t.constant); err != nil {
+		if t.constant, err = f.apply(t.known()); err != nil {
 			c.predict(pos, "%v", err)
 		}
+		t.lazy = false
 	case !t.typ.Fits(f.kind):
 		c.predict(pos, "this must be %s, and is %s%s", f.name, t.typ, f.advice[t.typ.Kind])
 	}
@@ -171,6 +172,9 @@ func (c *compiler) shape(t *Template, pos definitions.Pos, f *form) *Template {
 func (t *Template) known() any {
 	if t == nil || t.varies {
 		return nil
+	} else if t.lazy {
+		fields, _ := t.compute(nil) // constants cannot fail
+		return fields
 	}
 	return t.constant
 }
