@@ -74,10 +74,13 @@ func (s *Store) DueSchedules(now time.Time) ([]Schedule, error) {
 	return s.schedules("WHERE next <= ? ORDER BY next", now.Unix())
 }
 
-// NextDue returns the first instant of any schedule, or the zero time.
-func (s *Store) NextDue() (next time.Time, err error) {
-	err = s.db.QueryRow("SELECT min(next) FROM schedules").Scan(unixColumn{&next})
-	return next, s.wrap(err)
+// Agenda returns the first instant of any schedule, or the zero time, and whether any
+// fire is queued or any run with a starter is open. It is all that an idle daemon asks.
+func (s *Store) Agenda() (next time.Time, open bool, err error) {
+	const query = `SELECT (SELECT min(next) FROM schedules),
+		EXISTS (SELECT 1 FROM fires WHERE outcome = 'queued') OR EXISTS (SELECT 1 FROM runs WHERE ` + isOpen + ")"
+	err = s.db.QueryRow(query).Scan(unixColumn{&next}, &open)
+	return next, open, s.wrap(err)
 }
 
 func (s *Store) schedules(clause string, args ...any) ([]Schedule, error) {

@@ -22,8 +22,10 @@ type OpenRun struct {
 	Wake Wake
 }
 
-const openRuns = `SELECT id, summary, wake FROM runs INDEXED BY open_runs
-	WHERE starter != '' AND status IN ('running', 'waiting', 'interrupted') AND starter >= ?1 AND starter < ?1 || char(0x10ffff) AND `
+const (
+	isOpen   = "starter != '' AND status IN ('running', 'waiting', 'interrupted')" // as the index open_runs has it
+	openRuns = "SELECT id, summary, wake FROM runs INDEXED BY open_runs WHERE " + isOpen + " AND starter >= ?1 AND starter < ?1 || char(0x10ffff) AND "
+)
 
 // DueRuns returns the open runs whose starter has a prefix, and whose Wake is due.
 func (s *Store) DueRuns(prefix string, now time.Time) ([]OpenRun, error) {

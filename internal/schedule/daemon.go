@@ -57,34 +57,41 @@ func Serve(ctx context.Context, p Params) error {
 	return nil
 }
 
-// loop outlasts faults, such as a full disk, and says each once.
+// loop outlasts faults, such as a full disk. It says each once, and pauses after it.
 func (d *daemon) loop(ctx context.Context) {
 	var said string
-	var finishing error
 	for ctx.Err() == nil {
-		now := time.Now()
-		stepping := errors.Join(d.wakeRuns(now), d.claimDue(now))
-		if finishing == nil { // or a fire that cannot be settled would be launched without pause
-			stepping = errors.Join(stepping, d.startQueued())
-		}
-		next, err := d.Store.NextDue()
-		pause := d.Poll
-		if err = errors.Join(finishing, stepping, err); err == nil {
-			if said = ""; !next.IsZero() {
-				pause = min(pause, time.Until(next))
-			}
-		} else if err.Error() != said {
-			said = err.Error()
-			d.Log("fleet: warning: %s", said)
-		}
-		finishing = nil
+		pause, err := d.step(time.Now())
 		select {
 		case <-ctx.Done():
 		case <-time.After(pause):
 		case finish := <-d.launched:
-			finishing = finish()
+			if fault := finish(); fault != nil {
+				err = errors.Join(err, fault)
+				time.Sleep(d.Poll) // or a fire that cannot be settled would be launched without pause
+			}
+		}
+		if err == nil {
+			said = ""
+		} else if err.Error() != said {
+			said = err.Error()
+			d.Log("fleet: warning: %s", said)
 		}
 	}
+}
+
+// step does all that can be done now, and says how long to sleep.
+func (d *daemon) step(now time.Time) (time.Duration, error) {
+	next, open, err := d.Store.Agenda()
+	if err == nil && (open || !next.IsZero() && !next.After(now)) {
+		if err = errors.Join(d.wakeRuns(now), d.claimDue(now), d.startQueued()); err == nil {
+			next, _, err = d.Store.Agenda()
+		}
+	}
+	if err != nil || next.IsZero() {
+		return d.Poll, err
+	}
+	return min(d.Poll, time.Until(next)), nil
 }
 
 // launch starts a command, and has the loop call then with how it went.
