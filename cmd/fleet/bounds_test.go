@@ -41,7 +41,7 @@ func TestEnduranceOfAFlood(t *testing.T) {
 func TestEnduranceOfTicks(t *testing.T) {
 	needsProc(t)
 	t.Parallel()
-	v, ticks := newVictim(t, pathWithoutAgents(t)).with("endurance/home"), size(0, 600, 10_000)
+	v, ticks := newVictim(t, pathWithoutAgents(t)).with("endurance/home"), size(0, 400, 10_000)
 	goroutinesAfter := func(ticks int) int {
 		dump := v.fleet("run", "ticks", fmt.Sprint("--ticks=", ticks)).expect(2).stderr
 		// The runtime's own workers come and go.

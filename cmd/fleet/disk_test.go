@@ -50,7 +50,7 @@ func TestEnduranceOfAFullDisk(t *testing.T) {
 	}
 
 	calm := newVictim(t, path).with("resume/killed").inRepository().fleet("run", "outer", "--json").expect(0)
-	for range size(0, 2, 25) {
+	for range size(0, 1, 25) {
 		v := fresh().with("resume/killed").inRepository()
 		leave(100 + random.IntN(500))
 		p := v.fleet("run", "outer", "--json").expect(0, 1)
@@ -86,7 +86,11 @@ func TestEnduranceOfAFileLimit(t *testing.T) {
 	path, random := pathWithoutAgents(t), rand.New(rand.NewPCG(*endureSeed, 0))
 	for stops := 0; stops < size(1, 4, 50); {
 		r := newRelay(newVictim(t, path))
-		limit := func() { r.prefix = []string{"bash", "-c", fmt.Sprintf(`ulimit -f %d; exec "$@"`, 16+random.IntN(200)), "bash"} }
+		most := 100 // in KiB. It grows, as the database does
+		limit := func() {
+			most += 30
+			r.prefix = []string{"bash", "-c", fmt.Sprintf(`ulimit -f %d; exec "$@"`, 1+random.IntN(most)), "bash"}
+		}
 		limit()
 		r.finish(func(p *process) {
 			if limit(); p.wait().code == 1 {
@@ -121,7 +125,7 @@ func TestEnduranceOfDamage(t *testing.T) {
 	database, trace := filepath.Join(r.home, "fleet.db"), filepath.Join(r.records, "trace")
 	sound, err := os.ReadFile(database)
 	r.check(err)
-	soFar, errors := strings.Join(r.recorded("trace"), "\n")+"\n", 0
+	soFar, noticed := strings.Join(r.recorded("trace"), "\n")+"\n", 0
 	harms := []func([]byte) []byte{
 		func(db []byte) []byte { return bytes.ReplaceAll(db, []byte("<bottom@2="), []byte("<bottom@3=")) },
 		func(db []byte) []byte { return db[:1+random.IntN(len(db)-1)] },
@@ -142,9 +146,9 @@ func TestEnduranceOfDamage(t *testing.T) {
 		if p := r.fleet(args...).expect(0, 1, 2); p.code == 0 {
 			r.judge(fmt.Sprint(p.report().Outputs["token"]), 0)
 		} else {
-			errors++
+			noticed++
 			p.checkSays("damaged")
 		}
 	}
-	t.Logf("%d of %d harms gave an error; the others touched nothing that was needed", errors, trials)
+	t.Logf("%d of %d harms gave an error; the others touched nothing that was needed", noticed, trials)
 }

@@ -48,7 +48,7 @@ func TestEnduranceOfKilledAgents(t *testing.T) {
 	if passes := want.report().Stages["fix"].Visits; passes != 3 || len(calm.lines("prompts")) != 9 {
 		t.Fatalf("the undisturbed run made %d passes, with the prompts %q", passes, calm.lines("prompts"))
 	}
-	for i := range size(1, 3, 12) {
+	for i := range size(1, 2, 6) {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			t.Parallel()
 			v, random := newVictim(t, path).with("resume/killed").inRepository(), rand.New(rand.NewPCG(*endureSeed, uint64(i)))

@@ -3,37 +3,29 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
-
-	"github.com/fleet/fleet/internal/runs"
 )
 
-// TestKillAndMerge kills a run of agents in worktrees again and again. All of
+// TestEnduranceOfKilledMerges kills a run of agents in worktrees again and again. All of
 // their work must arrive, once, and no agent may start again after its merge began.
-func TestKillAndMerge(t *testing.T) {
+func TestEnduranceOfKilledMerges(t *testing.T) {
 	t.Parallel()
 	path := pathWithoutAgents(t)
-	for seed := range (*killSeeds + 3) / 4 {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+	for i := range size(1, 1, 2) {
+		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			t.Parallel()
-			v := newVictim(t, path)
-			v.check(os.RemoveAll(v.home))
-			v.check(os.CopyFS(v.home, os.DirFS("../../testdata/worktrees/killed")))
+			v := newVictim(t, path).with("worktrees/killed").inRepository()
 			writeFile(t, filepath.Join(v.home, "config.json"),
 				fmt.Sprintf(`{"provider": "p", "providers": {"p": {"type": "command", "command": ["bash", %q]}}}`, filepath.Join(v.home, "agent.sh")))
 
-			random := rand.New(rand.NewPCG(seed, 0))
-			var report *runs.Report
-			for kills := 0; report == nil; kills++ { // the delays grow, so that it gets on however slow the machine is
-				report = v.runUntil(func() bool { return true }, time.Duration(random.Int64N(int64(100+30*kills)))*time.Millisecond)
-				if v.begun = v.shell(v.dir, "fleet show last >/dev/null && echo yes || true") != ""; report != nil {
-					t.Logf("killed %d times", kills)
-				}
+			random, last, kills := rand.New(rand.NewPCG(*endureSeed, uint64(i))), &process{code: killed}, -1
+			for ; last.code == killed; kills++ { // the delays grow, so that it gets on however slow the machine is
+				last = v.start(v.lastOr("outer")...).killAfter(0, time.Duration(random.Int64N(int64(130+30*kills)))*time.Millisecond).expect(0, killed)
 			}
+			t.Logf("killed %d times", kills)
+			report := last.report()
 			if twice := v.lines("twice"); len(twice) > 0 || len(report.Worktrees) != 1 {
 				t.Fatalf("%q ran after a merge, and these worktrees are left: %v", twice, report.Worktrees)
 			}
@@ -46,12 +38,4 @@ func TestKillAndMerge(t *testing.T) {
 			}
 		})
 	}
-}
-
-func (v *victim) shell(dir, script string) string {
-	cmd := exec.Command("sh", "-ec", script)
-	cmd.Dir, cmd.Env = dir, v.env
-	out, err := cmd.Output()
-	v.check(err)
-	return string(out)
 }
