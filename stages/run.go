@@ -24,9 +24,9 @@ func (x *Executor) run(ctx context.Context, t *engine.Task, log io.Writer) engin
 	x.confinement.warden.Aside(context.WithoutCancel(ctx), func() {
 		outcome = x.command(ctx, t, proc.Spec{Env: x.environment(t, t.Inputs.Env...), Stdout: &stdout}, log)
 	})
-	text, schema := strings.TrimRight(stdout.kept.String(), "\n"), t.Stage.Schema
+	text, schema := strings.TrimRight(stdout.String(), "\n"), t.Stage.Schema
 	switch {
-	case stdout.overflowed:
+	case stdout.overflowed():
 		if outcome.OK() && (t.Stage.OutputRead || schema != nil) {
 			outcome.Failure = failed(machine.ReasonInvalidOutput, "its output is over the limit of 64 MiB; write it to a file in run.scratch instead")
 		}
@@ -67,17 +67,22 @@ func (x *Executor) command(ctx context.Context, t *engine.Task, spec proc.Spec, 
 }
 
 // A capture keeps what is written to it, or nothing once that is over maxOutput.
+// It keeps pieces, since one buffer that grows takes three times the memory.
 type capture struct {
-	kept       strings.Builder
-	overflowed bool
+	pieces []string
+	size   int64
 }
 
+func (c *capture) overflowed() bool { return c.size > maxOutput }
+func (c *capture) String() string   { return strings.Join(c.pieces, "") }
+
 func (c *capture) Write(p []byte) (int, error) {
-	if c.overflowed = c.overflowed || c.kept.Len()+len(p) > maxOutput; c.overflowed {
-		c.kept.Reset()
+	if c.size += int64(len(p)); c.overflowed() {
+		c.pieces = nil
+	} else if last := len(c.pieces) - 1; last >= 0 && len(c.pieces[last]) < 256 {
+		c.pieces[last] += string(p)
 	} else {
-		c.kept.Grow(len(p))
-		c.kept.Write(p)
+		c.pieces = append(c.pieces, string(p))
 	}
 	return len(p), nil
 }

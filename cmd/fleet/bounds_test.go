@@ -21,7 +21,7 @@ func needsProc(t *testing.T) {
 func TestEnduranceOfAFlood(t *testing.T) {
 	needsProc(t)
 	t.Parallel()
-	const mostKiB, logMiB = 200 << 10, 50
+	const mostKiB, logMiB = 160 << 10, 50
 	v := newVictim(t, pathWithoutAgents(t)).with("endurance/home")
 	report := v.fleet("run", "flood", "--json", fmt.Sprint("--mib=", size(0, 256, 2048))).expect(0).report()
 	peak, _ := report.Outputs["peak"].(float64)
