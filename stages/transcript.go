@@ -18,7 +18,12 @@ func TranscriptPath(stateDir string, at machine.Address) string {
 }
 
 // Transcribe implements provider.Transcriber. It redacts before it clips, so that no secret is cut in two.
+// An entry that would take the file past the limit on a log is left out.
 func (l *stepLog) Transcribe(e provider.Entry) {
+	kept := l.x.Config.Retention
+	if kept.TranscriptsOff {
+		return
+	}
 	hide := l.x.Redactor.With(l.task.Inputs.Env)
 	for _, text := range []*string{&e.Text, &e.Tool, &e.Why} {
 		*text = hide.String(redact.Printable(*text))
@@ -31,7 +36,10 @@ func (l *stepLog) Transcribe(e provider.Entry) {
 	path := TranscriptPath(l.x.StateDir, l.task.At)
 	_ = os.MkdirAll(filepath.Dir(path), 0o700)
 	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil { // as with the log, the step goes on without
-		_ = json.NewEncoder(file).Encode(e)
+		line, _ := json.Marshal(e) // it is plain
+		if info, err := file.Stat(); err == nil && (kept.LogMB == 0 || info.Size()+int64(len(line)) < kept.LogBytes()) {
+			_, _ = file.Write(append(line, '\n'))
+		}
 		_ = file.Close()
 	}
 }

@@ -61,7 +61,9 @@ func TestEnduranceOfTicks(t *testing.T) {
 		t.Fatalf("%d ticks left %d samples", ticks, n)
 	}
 	// The least of a stretch is what is held, and not what waits to be collected or closed. The first quarter fills caches.
-	change := func(samples []int) (early, late int) { return slices.Min(samples[n/4 : n/2]), slices.Min(samples[3*n/4:]) }
+	change := func(samples []int) (early, late int) {
+		return slices.Min(samples[n/4 : n/2]), slices.Min(samples[3*n/4:])
+	}
 	earlyKiB, lateKiB := change(memory)
 	earlyOpen, lateOpen := change(descriptors)
 	t.Logf("over %d ticks: memory %d KiB to %d, descriptors %d to %d, goroutines %d to %d", ticks, earlyKiB, lateKiB, earlyOpen, lateOpen, few, many)

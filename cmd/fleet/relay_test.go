@@ -20,7 +20,9 @@ type relay struct {
 	approved map[string]bool // by a command that was not killed
 }
 
-func newRelay(v *victim) *relay { return &relay{victim: v.with("endurance/home"), approved: map[string]bool{}} }
+func newRelay(v *victim) *relay {
+	return &relay{victim: v.with("endurance/home"), approved: map[string]bool{}}
+}
 
 // handovers are the steps of a relay, each with those whose tokens it is given.
 func handovers() map[string]string {

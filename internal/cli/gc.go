@@ -71,7 +71,7 @@ func printCollected(a *app, report retention.Report) {
 	size := func(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 	t := newTable(a.stdout)
 	for _, r := range report.Removed {
-		t.row(removed+" "+r.What, cmp.Or(r.Run, r.Path), r.Why+", "+size(r.Bytes))
+		t.row(removed+" "+r.What, cmp.Or(r.Run, r.Session, r.Path), r.Why+", "+size(r.Bytes))
 	}
 	for _, k := range report.Kept {
 		t.row("kept run", k.Run, k.Why)

@@ -31,8 +31,12 @@ var upkeeps = map[string]upkeep{
 		needs: "SELECT DISTINCT run, 'it holds work items' FROM items WHERE state = 'claimed'",
 		sweep: "DELETE FROM items WHERE state = 'free' AND failures = 0",
 	},
-	"tasks":     {},
-	"schedules": {},
+	// SessionUses says which sessions and runs are needed.
+	"sessions":        {},
+	"session_workers": {sweep: "DELETE FROM session_workers WHERE session NOT IN (SELECT id FROM sessions)"},
+	"session_events":  {sweep: "DELETE FROM session_events WHERE session NOT IN (SELECT id FROM sessions)"},
+	"tasks":           {},
+	"schedules":       {},
 	// Each schedule keeps only its latest. A fire that is still queued would be launched again without its run.
 	"fires": {needs: `SELECT id, 'its schedule has yet to record it' FROM runs JOIN fires
 		ON outcome = 'queued' AND substr(starter, 1, length(schedule) + 10) = 'schedule/' || schedule || '/'`},

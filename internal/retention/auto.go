@@ -53,10 +53,7 @@ func AfterRun(ctx context.Context, store *journal.Store, c *config.Config, r *jo
 		return
 	}
 	stamp{Trimmed: time.Now(), Days: limits.Days, TotalMB: limits.TotalMB}.write(file) // first, so that other runs leave it to this one
-	p, err := newPass(store, c.Home, Policy{Cutoff: limits.Cutoff(), Total: total})
-	if err != nil {
-		return
-	}
+	p := newPass(store, c.Home, Policy{Cutoff: limits.Cutoff(), Total: total})
 	ctx, stop := context.WithTimeout(ctx, trimFor)
 	defer stop()
 	if err := p.trimLogs(ctx); errors.Is(err, context.DeadlineExceeded) && len(p.trimmed) > 0 {

@@ -13,7 +13,7 @@ const conversations = "agents"
 
 // logsIn returns the logs and transcripts of a run's folder.
 func logsIn(dir string) []string {
-	return []string{filepath.Join(dir, "logs"), filepath.Join(dir, conversations), filepath.Join(dir, "progress.log")}
+	return []string{filepath.Join(dir, "logs"), filepath.Join(dir, "transcripts"), filepath.Join(dir, conversations), filepath.Join(dir, "progress.log")}
 }
 
 // folders returns the names of the runs' folders.
@@ -48,7 +48,7 @@ func (p *pass) trimLogs(ctx context.Context) (err error) {
 		if why == "" || ctx.Err() != nil {
 			break
 		}
-		if r, unknown := p.store.Find(l.run, ""); unknown != nil || p.inUse(r) != "" {
+		if r, unknown := p.store.Find(l.run, ""); unknown != nil || !r.Over() {
 			continue
 		}
 		if failure := p.remove(logsIn(p.dir(l.run))...); failure != nil {

@@ -1,7 +1,7 @@
 // Package retention bounds what runs leave on the disk. Logs go by themselves,
 // after a run; whole runs go only when a person asks.
 //
-// Nothing is taken from a run that has not ended, or that something else needs.
+// Nothing is taken from a run that has not ended, and only logs from one that something else needs.
 package retention
 
 import (
@@ -33,13 +33,14 @@ type Report struct {
 	Database int64 `json:"databaseBytes"`
 }
 
-// A Removal is a "run", the "logs" of one, or a stale "file".
+// A Removal is a "run", the "logs" of one, a "session", or a stale "file".
 type Removal struct {
-	What  string `json:"what"`
-	Run   string `json:"run,omitempty"`
-	Path  string `json:"path,omitempty"`
-	Why   string `json:"why"` // "age", "size", "discarded" or "stale"
-	Bytes int64  `json:"bytes"`
+	What    string `json:"what"`
+	Run     string `json:"run,omitempty"`
+	Session string `json:"session,omitempty"`
+	Path    string `json:"path,omitempty"`
+	Why     string `json:"why"` // "age", "size", "discarded" or "stale"
+	Bytes   int64  `json:"bytes"`
 }
 
 // A Keeping is a run that the policy would have removed.
@@ -53,24 +54,27 @@ type pass struct {
 	Policy
 	home    string
 	store   *journal.Store
-	needed  map[string]string
+	needed  map[string]string  // why, by run
 	trimmed map[string]Removal // the logs that have gone, by run
 	report  Report
 }
 
-func newPass(store *journal.Store, home string, policy Policy) (*pass, error) {
-	needed, err := store.Needed()
+func newPass(store *journal.Store, home string, policy Policy) *pass {
 	report := Report{DryRun: policy.DryRun, Removed: []Removal{}, Kept: []Keeping{}}
-	return &pass{policy, home, store, needed, map[string]Removal{}, report}, err
+	return &pass{Policy: policy, home: home, store: store, trimmed: map[string]Removal{}, report: report}
 }
 
 // Collect applies a policy to all that is stored. What fails does not stop the rest, and the report says what was done.
-func Collect(ctx context.Context, store *journal.Store, home string, policy Policy) (Report, error) {
-	p, err := newPass(store, home, policy)
-	if err != nil {
-		return p.report, err
+func Collect(ctx context.Context, store *journal.Store, home string, policy Policy) (_ Report, err error) {
+	p := newPass(store, home, policy)
+	trimming := p.trimLogs(ctx) // first, as that makes room without needing any
+	if p.needed, err = store.Needed(); err == nil {
+		err = p.removeSessions()
 	}
-	err = errors.Join(p.trimLogs(ctx), p.removeRuns(ctx), p.removeStaleFiles())
+	if err == nil { // so it is known which runs are needed
+		err = p.removeRuns(ctx)
+	}
+	err = errors.Join(trimming, err, p.removeStaleFiles())
 	if !p.DryRun && ctx.Err() == nil {
 		err = errors.Join(err, store.Compact(p.Cutoff))
 	}
@@ -93,7 +97,7 @@ func (p *pass) due(changed time.Time, total int64) string {
 	return ""
 }
 
-// inUse says why nothing may be taken from a run, or returns "".
+// inUse says why a run must stay, or returns "".
 func (p *pass) inUse(r *journal.Run) string {
 	if !r.Over() {
 		return "it is unfinished"
