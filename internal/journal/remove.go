@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
@@ -46,6 +45,9 @@ var upkeeps = map[string]upkeep{
 func (r *Run) Over() bool {
 	return slices.Contains([]machine.Status{machine.Succeeded, machine.Failed, machine.Cancelled}, r.Status) && !r.Live()
 }
+
+// All returns every run, even those that List leaves out.
+func (s *Store) All() ([]*Run, error) { return s.query("ORDER BY seq") }
 
 // Needed returns the runs that something else in the store cannot do without, and why, by id.
 func (s *Store) Needed() (map[string]string, error) {
@@ -109,11 +111,8 @@ func (s *Store) Compact(cutoff time.Time) error {
 	return s.wrap(err)
 }
 
-// Size returns the size of the database's file.
-func (s *Store) Size() (int64, error) {
-	info, err := os.Stat(s.path)
-	if err != nil {
-		return 0, err
-	}
-	return info.Size(), nil
+// Size returns the size of the database.
+func (s *Store) Size() (size int64, err error) {
+	err = s.db.QueryRow("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").Scan(&size)
+	return size, s.wrap(err)
 }

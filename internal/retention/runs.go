@@ -68,7 +68,7 @@ func (p *pass) removeRuns(ctx context.Context) error {
 // candidates returns everything that is stored, oldest first.
 func (p *pass) candidates(ctx context.Context) (all []*candidate, err error) {
 	folders := p.folders() // first, so that a run that begins meanwhile is listed
-	stored, err := p.store.List("", -1)
+	stored, err := p.store.All()
 	if err != nil {
 		return nil, err
 	}
