@@ -20,7 +20,7 @@ import (
 
 type scheduleAddCmd struct {
 	When     string   `arg:"" help:"A quoted cron expression, as in \"0 9 * * 1-5\", or an interval, as in 30m."`
-	Workflow string   `arg:"" help:"A workflow's name, /command or path, or /loop-target or /loop."`
+	Workflow string   `arg:"" help:"A workflow's name, path or /command, such as /loop-target."`
 	Params   []string `arg:"" optional:"" help:"Its params, and flags of fleet's for each run."`
 
 	Name    string `placeholder:"ID" help:"The schedule's id; by default the workflow's name."`
@@ -43,7 +43,7 @@ func (a *app) addSchedule(words []string) error {
 	if err != nil {
 		return runs.Usage(err)
 	}
-	terms := journal.Terms{When: spec.String(), Zone: spec.Zone.String(), Queue: c.Overlap == "queue", CatchUp: c.CatchUp == "once", Target: c.Workflow, Dir: a.host.Dir}
+	terms := journal.Terms{When: spec.String(), Zone: spec.Zone.String(), Queue: c.Overlap == "queue", CatchUp: c.CatchUp == "once", Dir: a.host.Dir}
 	if err := a.tryTarget(c, &terms); err != nil {
 		return err
 	}
@@ -155,11 +155,7 @@ func (a *app) tryTarget(c *scheduleAddCmd, terms *journal.Terms) error {
 			terms.Words = append(terms.Words, f.String())
 		}
 	}
-	command := append([]string{c.Workflow}, c.Params...)
-	if !isLoopTarget(c.Workflow) {
-		command = append([]string{"run"}, command...)
-	}
-	terms.Words = append(terms.Words, command...)
+	terms.Words = slices.Concat(terms.Words, []string{"run", c.Workflow}, c.Params)
 	a.onlyTry = func(r *runs.Run) error {
 		params, err := r.Params()
 		for name, param := range params {
@@ -170,14 +166,8 @@ func (a *app) tryTarget(c *scheduleAddCmd, terms *journal.Terms) error {
 		terms.Workflow, terms.Project, terms.Pins = r.Workflow, r.Workspace, a.pinsOf(r)
 		return cmp.Or(err, r.Check(a.host.Config))
 	}
-	err := a.dispatch(command)
-	if err == nil && terms.Workflow == "" {
-		return usagef("%s starts no run with those params", c.Workflow)
-	}
-	return err
+	return a.runWorkflow(c.Workflow, c.Params)
 }
-
-func isLoopTarget(target string) bool { return target == "/loop-target" || target == "/loop" }
 
 // storeSchedule gives a schedule the name that was asked for, or else the first free one after its workflow's.
 func storeSchedule(store *journal.Store, s journal.Schedule, name string) (id string, err error) {

@@ -19,7 +19,7 @@ func (a *app) serveSchedules(ctx context.Context) error {
 		return err
 	}
 	return schedule.Serve(ctx, schedule.Params{
-		Home: a.host.Config.Home, Store: store, Start: a.startUnattended, Holds: a.holdsOf, Poll: time.Second,
+		Home: a.host.Config.Home, Store: store, Start: a.startUnattended, Holds: a.holdsOf, Poll: time.Second, Grace: 5 * time.Second,
 		Log: func(format string, args ...any) {
 			a.notef("%s %s", time.Now().Format(time.DateTime), fmt.Sprintf(format, args...))
 		},

@@ -57,9 +57,7 @@ func (a *app) checkFire(r *runs.Run) error {
 	if err != nil {
 		return err
 	}
-	changed := slices.DeleteFunc(a.vouchedFiles(r), func(f *definitions.File) bool {
-		return s.Pins[f.Path] == pinOf(f) || isLoopTarget(s.Target) && f == r.Machine.Plan.Files[0] // fleet writes that one
-	})
+	changed := slices.DeleteFunc(a.vouchedFiles(r), func(f *definitions.File) bool { return s.Pins[f.Path] == pinOf(f) })
 	if len(changed) == 0 {
 		return nil
 	}

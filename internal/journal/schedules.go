@@ -13,7 +13,6 @@ type Terms struct {
 	Added    time.Time `json:"added"`
 	Queue    bool      `json:"queue,omitempty"`   // a fire waits for the run before it
 	CatchUp  bool      `json:"catchUp,omitempty"` // the last of the instants that no daemon saw still fires
-	Target   string    `json:"target"`            // as it was typed
 	Workflow string    `json:"workflow"`
 	Project  string    `json:"project"`
 	// Words are the command line of each fire, and Dir is where it runs.

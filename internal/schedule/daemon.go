@@ -27,6 +27,8 @@ type Params struct {
 	// Poll is the longest sleep. It bounds how late a change to the store or to
 	// the clock is seen, as timers stand still while a computer sleeps.
 	Poll time.Duration
+	// Grace is how long a daemon that is stopping waits for its launches. The next one settles the rest.
+	Grace time.Duration
 }
 
 type daemon struct {
@@ -54,7 +56,15 @@ func Serve(ctx context.Context, p Params) error {
 	p.Log("firing the schedules of %s", p.Home)
 	d := daemon{p, map[string]bool{}, make(chan func() error, maxLaunches), map[string]int{}}
 	d.loop(ctx)
-	return nil
+	for over := time.After(p.Grace); len(d.launching) > 0 && err == nil; {
+		select {
+		case finish := <-d.launched:
+			err = finish()
+		case <-over:
+			return nil
+		}
+	}
+	return err
 }
 
 // loop outlasts faults, such as a full disk. It says each once, and pauses after it.
