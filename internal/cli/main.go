@@ -13,8 +13,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/launch"
 	"github.com/fleet/fleet/internal/runs"
@@ -47,6 +45,8 @@ func (a *app) dispatch(args []string) (err error) {
 		return err
 	}
 	switch {
+	case len(args) == 0 && a.onTerminal():
+		return a.converse(nil)
 	case len(args) == 0:
 		if len(a.flags) > 0 { // they may be refused, as a bare --yolo is
 			if err := a.open(a.flags); err != nil {
@@ -57,7 +57,7 @@ func (a *app) dispatch(args []string) (err error) {
 	case args[0] == "/config" || args[0] == "/diagnose" || args[0] == "/doctor" || args[0] == "/loops": // no workflow can take these
 		return a.ownCommand(append([]string{args[0][1:]}, args[1:]...))
 	case strings.HasPrefix(args[0], "/"):
-		return a.runWorkflow(args[0], args[1:])
+		return a.slashCommand(args)
 	case args[0] == "run":
 		rest, err := a.takeLeadingFlags(args[1:])
 		switch {
@@ -69,8 +69,9 @@ func (a *app) dispatch(args []string) (err error) {
 			return a.runWorkflow("", rest)
 		}
 		return a.runWorkflow(rest[0], rest[1:])
-	case args[0] == "-p" || args[0] == "--prompt" || strings.HasPrefix(args[0], "--prompt="):
-		return a.prompt(args)
+	}
+	if flag, _, _, _ := cutSessionFlag(args); flag != nil {
+		return a.converse(args)
 	}
 	return a.ownCommand(args)
 }
@@ -98,31 +99,6 @@ func (a *app) takeLeadingFlags(args []string) ([]string, error) {
 		a.flags, args = append(a.flags, *flag), rest
 	}
 	return nil, nil
-}
-
-// prompt runs -p "/NAME [params]". The words are split as a shell would, and nothing in them is expanded.
-func (a *app) prompt(args []string) error {
-	text, joined := strings.CutPrefix(args[0], "--prompt=")
-	rest := args[1:]
-	if !joined {
-		if len(rest) == 0 {
-			return usagef(`%s needs a command: -p "/NAME [params]"`, args[0])
-		}
-		text, rest = rest[0], rest[1:]
-	}
-	if !strings.HasPrefix(strings.TrimSpace(text), "/") {
-		return usagef(`-p takes a workflow's command, as in -p "/fixer-loop"`)
-	}
-	words, err := shellquote.Split(text)
-	if err != nil {
-		return usagef("-p: %v", err)
-	}
-	flags, others, err := config.SplitFlags(rest)
-	if err != nil {
-		return runs.Usage(err)
-	}
-	a.flags = append(a.flags, flags...)
-	return a.dispatch(append(words, others...))
 }
 
 func isHelp(word string) bool { return word == "--help" || word == "-h" }

@@ -1,3 +1,22 @@
 package cli
 
-type sessionCommands struct{}
+import "github.com/fleet/fleet/internal/coordinator"
+
+type sessionCommands struct {
+	Sessions sessionsCmd `cmd:"" help:"List this project's conversations. fleet alone begins one, and fleet --resume carries one on."`
+}
+
+type sessionsCmd struct {
+	All bool `help:"List those of every project."`
+}
+
+func (c *sessionsCmd) Run(a *app) error {
+	list, err := coordinator.List(a.host, c.All)
+	if err != nil {
+		return err
+	} else if a.wantsJSON() {
+		return a.printJSON(list)
+	}
+	a.printf("%s", coordinator.Table(list, c.All))
+	return nil
+}

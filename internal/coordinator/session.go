@@ -1,12 +1,28 @@
 // Package coordinator holds a conversation with the agent that leads a crew. It
 // draws nothing: the terminal and the channels all work through a Session.
+//
+// Each turn and each worker is a run on the one engine. A session only decides
+// which to start, and keeps what links them: the queue, the notes and the transcript.
 package coordinator
 
 import (
+	"cmp"
+	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/fleet/fleet/internal/complete"
 	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/coordinator/toolserver"
+	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/runs"
 )
 
@@ -16,52 +32,214 @@ type Options struct {
 	Flags []config.Flag // of the command line; workers and commands get them too
 	// Resume is a session's id, a prefix of one, its name or "last"; "" begins a new one.
 	Resume string
+	Name   string
+	// Alone puts one agent that does the work itself in the coordinator's place.
+	Alone bool
+	// Once says that the session is opened for one call of Do, with nobody there to answer.
+	Once bool
+	// Commands are fleet's own, which work as slash commands too.
+	Commands []Command
+	// Complete gives the words that could follow others on fleet's command line.
+	Complete func(before []string, word string) []complete.Candidate
 }
 
 // A Session is a conversation and its workers. It is safe for concurrent use.
-type Session struct{}
+type Session struct {
+	options Options
+	store   *journal.Store
+	lock    *flock.Flock
+	tools   toolserver.Server
+	ctx     context.Context
+	end     context.CancelFunc
+	closing func() error
+	// agents and workflows are the pools, with an element for each that is at work.
+	agents, workflows chan struct{}
+
+	mu sync.Mutex
+	state
+	feed
+	jobs      sync.WaitGroup
+	workers   []*worker
+	reserved  map[string]bool // workers' names
+	questions []*question
+	busy      bool
+	stuck     string
+	mails     int
+	unserved  bool   // it has been said that the provider cannot use the tools
+	outcome   result // of the latest turn, or of the first that did not succeed
+	// interrupts end the turn and the commands that are under way.
+	interrupts map[*context.CancelFunc]bool
+}
 
 // Open begins or resumes a session, which this process owns until Close.
-func Open(Options) (*Session, error) { return nil, errors.ErrUnsupported }
+func Open(o Options) (_ *Session, err error) {
+	s := &Session{options: o, reserved: map[string]bool{}, interrupts: map[*context.CancelFunc]bool{}, feed: newFeed()}
+	if s.store, err = o.Host.Store(); err != nil {
+		return nil, err
+	}
+	s.ctx, s.end = context.WithCancel(context.Background())
+	s.closing = sync.OnceValue(s.close)
+	if err := s.load(); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	if !o.Once {
+		s.carryOn()
+	}
+	return s, nil
+}
 
-// List returns the sessions of a host's project, or with all of every project, latest first.
-func List(h *runs.Host, all bool) ([]Info, error) { return nil, errors.ErrUnsupported }
+func (s *Session) load() (err error) {
+	o := s.options
+	s.Info = Info{ID: strings.ToLower(rand.Text()[:8]), Workspace: o.Host.Workspace(), Crew: o.Host.Config.Crew, Started: time.Now()}
+	if o.Resume != "" {
+		if s.Info, err = Find(o.Host, o.Resume, false); err != nil {
+			return err
+		}
+	}
+	if s.lock, err = own(s.store, s.ID); err != nil {
+		return err
+	}
+	if s.kept = o.Resume != ""; s.kept { // read again, now that nobody else writes it
+		if s.state, err = find(o.Host, s.ID, false); err != nil {
+			return err
+		}
+	}
+	s.Name, s.Alone = cmp.Or(oneLine(s.safe(o.Name), 80), s.Name), s.Alone || o.Alone
+	for _, f := range o.Flags {
+		switch {
+		case f.Setting.Flag == "crew":
+			s.Crew = f.Value
+		case f.Setting.Kept:
+			s.Flags = append(slices.DeleteFunc(s.Flags, func(old string) bool { return old == f.String() }), f.String())
+		}
+		if f.Setting.Flag == "effort" {
+			s.Effort = ""
+		}
+	}
+	h, err := s.host("")
+	if err == nil {
+		_, err = h.PlanParams(h.Catalog)
+	}
+	if err != nil {
+		return err
+	}
+	s.agents = make(chan struct{}, h.Config.MaxWorkers)
+	if s.workflows = s.agents; !h.Config.Session.OnePool {
+		s.workflows = make(chan struct{}, h.Config.MaxWorkflows())
+	}
+	for _, q := range s.Asked {
+		s.questions = append(s.questions, &question{Question: q})
+	}
+	if s.kept = s.kept || s.Name != ""; o.Name != "" {
+		s.change(func() {})
+	}
+	return s.loadWorkers()
+}
 
-// Submit takes a prompt or a slash command, and returns at once. Prompts queue
-// while the coordinator is busy; commands do not. What comes of it is told in events.
-func (s *Session) Submit(text string) {}
+// carryOn takes up all that was under way when the session was last open.
+func (s *Session) carryOn() {
+	s.change(func() {
+		s.resumeWorkers()
+		s.busy = s.Turn != nil || len(s.Queue) > 0
+		s.spawn(s.converse)
+	})
+}
 
-// Subscribe returns the end of the transcript, and every event after it, in order.
-// A slow reader holds nothing up. The channel is closed by cancel, and by Close.
-func (s *Session) Subscribe() (past []Event, events <-chan Event, cancel func()) { return }
+// spawn runs a job that Close waits for, unless the session is closing. The lock is held.
+func (s *Session) spawn(job func()) (started bool) {
+	if started = s.ctx.Err() == nil; started {
+		s.jobs.Go(job)
+	}
+	return started
+}
+
+// flags returns those that the session's runs and commands are given.
+func (s *Session) flags() []config.Flag {
+	s.mu.Lock()
+	words := slices.Clone(s.Flags)
+	if s.Crew != "" || s.options.Host.Config.Crew != "" {
+		words = append(words, "--crew="+s.Crew)
+	}
+	s.mu.Unlock()
+	flags, _, _ := config.SplitFlags(words) // they were flags before
+	for _, f := range s.options.Flags {
+		if !f.Setting.Kept && !slices.Contains([]string{"crew", "json", "detach"}, f.Setting.Flag) {
+			flags = append(flags, f)
+		}
+	}
+	return flags
+}
+
+// host returns a host with the settings and the definitions as they are now.
+func (s *Session) host(starter string) (*runs.Host, error) {
+	c, _, err := config.Load(s.flags(), s.options.Host.Getenv)
+	if err != nil {
+		return nil, runs.Usage(err)
+	}
+	return s.options.Host.With(c, starter)
+}
 
 // Status says how the session stands.
-func (s *Session) Status() Status { return Status{} }
+func (s *Session) Status() Status {
+	var status Status
+	if h, err := s.host(""); err == nil { // the next turn says what is wrong
+		status.Provider, _ = h.DefaultProvider()
+		status.Model, status.Effort = cmp.Or(h.Config.Model, h.Config.Providers[status.Provider].Model), h.Config.Effort
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	status.Info, status.Busy, status.Stuck, status.Usage = s.Info, s.busy, s.stuck, s.usage()
+	status.Live, status.Effort, status.Queued = true, cmp.Or(s.Effort, status.Effort), []string{}
+	for _, text := range s.Queue {
+		status.Queued = append(status.Queued, s.safe(text))
+	}
+	return status
+}
 
-// Questions returns those that are open, oldest first.
-func (s *Session) Questions() []Question { return nil }
-
-// Answer closes a question.
-func (s *Session) Answer(id string, a Answer) error { return errors.ErrUnsupported }
-
-// Workers returns the session's workers, oldest first.
-func (s *Session) Workers() []Worker { return nil }
-
-// Log returns a reader of a worker's log. Each call of Next gives what is new.
-func (s *Session) Log(worker string) (*runs.Logs, error) { return nil, errors.ErrUnsupported }
-
-// Spawn starts a worker.
-func (s *Session) Spawn(Job) (Worker, error) { return Worker{}, errors.ErrUnsupported }
-
-// Commands lists the slash commands: the session's own, then workflows, then fleet's.
-func (s *Session) Commands() []Command { return nil }
-
-// Complete returns the words that could replace the last word of a slash command.
-func (s *Session) Complete(line string) []complete.Candidate { return nil }
+// interruptible returns a context that Interrupt ends.
+func (s *Session) interruptible() (ctx context.Context, done func()) {
+	ctx, cancel := context.WithCancel(s.ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.interrupts[&cancel] = true
+	return ctx, func() {
+		cancel()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.interrupts, &cancel)
+	}
+}
 
 // Interrupt ends the coordinator's turn and any command that is printing, and
 // reports whether there was one. Workers go on.
-func (s *Session) Interrupt() bool { return false }
+func (s *Session) Interrupt() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for cancel := range s.interrupts {
+		(*cancel)()
+	}
+	return len(s.interrupts) > 0
+}
 
 // Close interrupts all that the session is doing, so that resuming it carries on. It may be called again.
-func (s *Session) Close() error { return nil }
+func (s *Session) Close() error { return s.closing() }
+
+func (s *Session) close() error {
+	s.mu.Lock()
+	s.end()
+	s.mu.Unlock()
+	s.jobs.Wait()
+	err := s.tools.Close()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closeFeed(); s.lock == nil {
+		return err
+	}
+	if err = errors.Join(err, s.lock.Close()); !s.kept {
+		err = errors.Join(err, os.RemoveAll(s.store.SessionDir(s.ID)))
+	}
+	if s.unsaved != nil {
+		err = errors.Join(err, fmt.Errorf("the session's last changes are not saved: %w", s.unsaved))
+	}
+	return err
+}

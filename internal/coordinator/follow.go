@@ -1,0 +1,200 @@
+package coordinator
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/value"
+	"github.com/fleet/fleet/internal/runs"
+)
+
+const (
+	lookEvery = 250 * time.Millisecond
+	// maxResult bounds what a session holds of a worker's result. Its run has the whole.
+	maxResult = 20_000
+)
+
+// A follower keeps a worker in step with its run's journal, whichever process writes that.
+type follower struct {
+	s    *Session
+	w    *worker
+	run  *runs.Run
+	seen sighting
+}
+
+// A sighting is all that can change without an event.
+type sighting struct {
+	status       machine.Status
+	live, driven bool
+}
+
+func (w *worker) lookNow() {
+	select {
+	case w.poke <- struct{}{}:
+	default:
+	}
+}
+
+// follow looks at a worker's run now, and from then on until it has ended.
+func (s *Session) follow(w *worker, run string) {
+	s.mu.Lock()
+	again := w.followed
+	w.followed = true
+	s.mu.Unlock()
+	if again {
+		w.lookNow()
+		return
+	}
+	r, err := s.options.Host.Open(run)
+	f := &follower{s: s, w: w, run: r}
+	if f.goesOn(err) {
+		s.change(func() { w.followed = s.spawn(f.watch) })
+	}
+}
+
+func (f *follower) watch() {
+	ticker, closing := time.NewTicker(lookEvery), f.s.ctx.Done()
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+		case <-f.w.poke:
+		case <-closing:
+			closing = nil
+		}
+		if !f.goesOn(nil) {
+			return
+		}
+	}
+}
+
+// goesOn looks once. A run that cannot be read is a worker that has failed.
+func (f *follower) goesOn(err error) (more bool) {
+	s, w := f.s, f.w
+	if err == nil {
+		err = f.look()
+	}
+	if err != nil {
+		s.change(func() {
+			w.busy = false
+			s.restate(w, machine.Failed, err.Error())
+		})
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	w.followed = err == nil && (w.drivers > 0 || f.seen.driven || !w.ended() && s.ctx.Err() == nil)
+	return w.followed
+}
+
+func (f *follower) look() error {
+	s, w, r := f.s, f.w, f.run
+	s.mu.Lock()
+	now, moved := sighting{driven: w.drivers > 0}, false
+	s.mu.Unlock()
+	now.live = r.Live() // before the events, so that those of a process that has gone are all read
+	if err := r.CatchUp(func(machine.Event) { moved = true }); err != nil {
+		return err
+	}
+	if err := r.Refresh(); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	now.status, moved = r.Status, moved || w.busy != (now.live || now.driven)
+	s.mu.Unlock()
+	if !moved && now == f.seen {
+		return nil
+	}
+	report, err := r.Report(false)
+	if err != nil {
+		return err
+	}
+	f.seen = now
+	s.change(func() { f.update(report) })
+	return nil
+}
+
+// update brings the worker up to date. It has ended only once its process has.
+func (f *follower) update(report *runs.Report) {
+	s, w, status := f.s, f.w, report.Status
+	w.Run, w.Usage, w.Stopped, s.dirty[w.Name] = report.Run, report.Usage, report.Stopped, w
+	w.busy = f.seen.live || f.seen.driven || w.drivers > 0
+	w.recent = w.recent || w.busy
+	text := gist(report, w.Job != nil)
+	switch {
+	case w.withdraw != nil:
+		status, text = machine.Pending, ""
+	case w.busy && (status != machine.Waiting || !f.run.Ended() && len(report.Waiting) == 0):
+		status, text = machine.Running, ""
+	case w.fault != nil:
+		text = w.fault.Error()
+	}
+	s.restate(w, status, text)
+	s.syncApprovals(w, report)
+}
+
+// restate records a worker's status, and tells of a change. The lock is held.
+func (s *Session) restate(w *worker, status machine.Status, text string) {
+	if text = s.safe(text); len(text) > maxResult {
+		text = strings.ToValidUTF8(text[:maxResult], "") + "…\n(the rest: fleet show " + w.Run + ")"
+	}
+	before := w.Status
+	if w.Status, w.Result, s.dirty[w.Name] = status, text, w; status == before {
+		return
+	}
+	if s.announce(w); w.ended() || status == machine.Waiting {
+		s.Notes = append(s.Notes, note{Text: w.report(), Report: w.Turn != 0 && (status == machine.Succeeded || status == machine.Failed)})
+	}
+}
+
+func (s *Session) announce(w *worker) {
+	s.emit(Event{Kind: WorkerChanged, Text: w.headline(), Worker: new(w.Worker)})
+}
+
+func (w Worker) headline() string {
+	line := fmt.Sprintf("%s: %s", w.Name, w.Status)
+	switch {
+	case w.Active():
+		return line + ": " + oneLine(w.Task, 120)
+	case w.Result != "":
+		return line + ": " + oneLine(w.Result, 200)
+	}
+	return line
+}
+
+// report tells the coordinator how a worker stands.
+func (w Worker) report() string {
+	text := fmt.Sprintf("The worker %q (%s) has the status %s.", w.Name, w.Agent+w.Workflow, w.Status)
+	if w.Result != "" {
+		text += " " + value.Quote("report", w.Result)
+	}
+	return text
+}
+
+// gist is what a run gave, why it failed or waits, and what it left behind.
+func gist(r *runs.Report, solo bool) string {
+	lines := []string{value.Text(r.Outputs["report"])}
+	for _, name := range slices.Sorted(maps.Keys(r.Outputs)) {
+		if name != "report" {
+			lines = append(lines, name+": "+value.Text(r.Outputs[name]))
+		}
+	}
+	if lines = append(lines, r.Message); solo {
+		lines[len(lines)-1] = strings.TrimPrefix(r.Message, "work: ")
+	}
+	for _, w := range r.Waiting {
+		lines = append(lines, w.Message)
+	}
+	for _, revert := range r.Reverted {
+		lines = append(lines, "protected files were put back: "+strings.Join(revert.Paths, ", "))
+	}
+	for _, w := range r.Worktrees {
+		if !strings.Contains(r.Message, w.Dir) {
+			lines = append(lines, "its worktree is kept in "+w.Dir+", on branch "+w.Branch)
+		}
+	}
+	return strings.Join(slices.DeleteFunc(lines, func(line string) bool { return line == "" }), "\n")
+}

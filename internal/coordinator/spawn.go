@@ -1,0 +1,101 @@
+package coordinator
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/internal/runs"
+	"github.com/fleet/fleet/internal/suggest"
+)
+
+// Spawn starts a worker.
+func (s *Session) Spawn(job Job) (Worker, error) { return s.spawnAgent(job, 0) }
+
+func (job Job) solo() runs.Solo {
+	return runs.Solo{Workflow: "worker", Agent: job.Agent, Prompt: job.Prompt, Model: job.Model, Apart: true}
+}
+
+func (s *Session) spawnAgent(job Job, turn int) (now Worker, err error) {
+	if job.Agent = cmp.Or(job.Agent, "general-purpose"); strings.TrimSpace(job.Prompt) == "" {
+		return now, usagef("a worker needs a prompt")
+	}
+	if again := s.workersThat(func(w *worker) bool { return w.repeats(turn) && w.Job != nil && *w.Job == job }); len(again) > 0 {
+		return again[0], nil
+	}
+	if err := s.checkJob(job); err != nil {
+		return now, err
+	}
+	w := &worker{Worker: Worker{Name: s.reserve(cmp.Or(job.Name, job.Agent)), Agent: job.Agent, Task: job.Prompt}, Job: &job, Turn: turn}
+	s.change(func() {
+		s.enlist(w)
+		err, now = s.queue(w), w.Worker
+	})
+	return now, err
+}
+
+// repeats reports whether a turn has already started the worker. A turn that was
+// cut short is taken again from its start, and must not start its workers twice.
+func (w *worker) repeats(turn int) bool {
+	return turn != 0 && w.Turn == turn && w.Status != machine.Failed && w.Status != machine.Cancelled
+}
+
+func (s *Session) checkJob(job Job) error {
+	h, err := s.host("")
+	if err != nil {
+		return err
+	}
+	crew, err := crewOf(h)
+	if err != nil {
+		return err
+	}
+	if _, err = h.CompileSolo(job.solo()); err == nil {
+		return nil
+	}
+	var names []string
+	for _, a := range agentsOf(h, crew) {
+		names = append(names, a.name)
+	}
+	if _, lookup := h.Catalog.Role(job.Agent); isNotFound(lookup) && !slices.Contains(names, job.Agent) {
+		return usagef("there is no agent %q%s", job.Agent, suggest.Hint(job.Agent, names))
+	}
+	return err
+}
+
+// spawnCommand makes a worker of a command that drives a run. If there is room
+// for it, it begins at once, so that one that is refused leaves no worker.
+func (s *Session) spawnCommand(name string, words []string, loop bool, turn int) (now Worker, err error) {
+	if again := s.workersThat(func(w *worker) bool { return w.repeats(turn) && slices.Equal(w.Words, words) }); len(again) > 0 {
+		return again[0], nil
+	}
+	w := &worker{Worker: Worker{Name: s.reserve(name), Workflow: name, Task: shellquote.Join(words...)}, Words: words, Loop: loop, Turn: turn}
+	pool := s.poolOf(w)
+	select {
+	case pool <- struct{}{}:
+	default:
+		s.change(func() {
+			s.enlist(w)
+			err, now = s.queue(w), w.Worker
+		})
+		return now, err
+	}
+	started, err := s.call(words).Start(s.options.Host.Config.Home, s.starter(w.Name))
+	known, _, unknown := s.worker(started.Run)
+	if err != nil || unknown == nil { // it carries on a run that is a worker already
+		s.change(func() { delete(s.reserved, w.Name) })
+		w = known
+	} else {
+		s.change(func() { s.enlist(w) })
+	}
+	if err != nil {
+		<-pool
+		return now, err
+	}
+	s.adopt(w, started, func() { <-pool })
+	_, now, err = s.worker(w.Name)
+	return now, err
+}
+
