@@ -86,7 +86,7 @@ func (a *app) limited(work func() error) error {
 func (a *app) slashCommand(args []string) error {
 	name, flags := args[0][1:], a.flags
 	err := a.runWorkflow(args[0], args[1:])
-	if missing, ok := errors.AsType[*definitions.NotFoundError](err); !ok || missing.Kind != definitions.KindWorkflow {
+	if missing, ok := errors.AsType[*definitions.NotFoundError](err); !ok || !missing.Command {
 		return err
 	}
 	switch a.flags = flags; {
@@ -123,7 +123,7 @@ func (a *app) session(line sessionLine, text string) error {
 	shown := text == "" && a.onTerminal() && !a.wantsJSON()
 	o := coordinator.Options{Name: line.given["name"], Alone: line.has("no-coordinator"), Once: !shown, Commands: fleetCommands()}
 	if line.has("resume") || line.has("resume-all") {
-		if o.Resume, err = a.chooseSession(line, shown); err != nil || o.Resume == "" {
+		if o.Resume, err = a.chooseSession(line, shown); err != nil {
 			return err
 		}
 	} else if text == "" && !shown {
@@ -139,11 +139,7 @@ func (a *app) session(line sessionLine, text string) error {
 	} else if !shown {
 		return a.doOnce(s, text)
 	}
-	err = errors.Join(a.showSession(s), s.Close())
-	if status := s.Status(); status.Opening != "" {
-		a.notef("to go on: fleet --resume %s", status.ID)
-	}
-	return err
+	return cmp.Or(a.showSession(s), s.Close())
 }
 
 func (a *app) onTerminal() bool { return isTerminal(a.stdin) && isTerminal(a.stdout) }
@@ -173,11 +169,11 @@ func (a *app) finishCommand(text string, others []string) (string, error) {
 	return strings.Join(append([]string{text}, others...), " "), nil
 }
 
-// chooseSession returns the id of the session to resume, or "" if the person picks none. It moves to that session's project.
+// chooseSession returns the id of the session to resume. It moves to that session's project.
 func (a *app) chooseSession(line sessionLine, shown bool) (string, error) {
 	name, all := line.given["resume"], line.has("resume-all")
 	if list, err := coordinator.List(a.host, all); err == nil && all && shown && name == "" && len(list) > 0 {
-		if name, err = a.pickSession(list); err != nil || name == "" {
+		if name, err = a.pickSession(list); err != nil {
 			return "", err
 		}
 	}

@@ -53,7 +53,9 @@ func (s *Session) tell(kind Kind, text string) {
 	s.publish()
 }
 
-func (k Kind) transcribed() bool { return !slices.Contains([]Kind{Delta, Queued, Busy, Idle, Stuck}, k) }
+func (k Kind) transcribed() bool {
+	return !slices.Contains([]Kind{Delta, Queued, Busy, Idle, Stuck}, k)
+}
 
 // emit adds an event to the change that is being made.
 func (s *Session) emit(e Event) {

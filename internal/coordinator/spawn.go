@@ -98,4 +98,3 @@ func (s *Session) spawnCommand(name string, words []string, loop bool, turn int)
 	_, now, err = s.worker(w.Name)
 	return now, err
 }
-

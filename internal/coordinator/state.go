@@ -100,7 +100,9 @@ func statesOf(h *runs.Host, all bool) ([]state, *journal.Store, error) {
 	return states, store, err
 }
 
-func lockFile(store *journal.Store, id string) string { return filepath.Join(store.SessionDir(id), "lock") }
+func lockFile(store *journal.Store, id string) string {
+	return filepath.Join(store.SessionDir(id), "lock")
+}
 
 // own makes this process the session's only writer. The lock dies with it.
 func own(store *journal.Store, id string) (*flock.Flock, error) {

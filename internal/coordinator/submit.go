@@ -149,4 +149,3 @@ func (l *lines) flush() {
 	}
 	l.held = l.held[:0]
 }
-

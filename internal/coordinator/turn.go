@@ -118,7 +118,8 @@ func (s *Session) runTurn(ctx context.Context, t *turn) (*runs.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if defer r.Close(); r.Ended() {
+	defer r.Close()
+	if r.Ended() {
 		return r, nil
 	}
 	voice := s.newVoice()

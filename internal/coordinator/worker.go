@@ -24,14 +24,14 @@ type worker struct {
 	Loop  bool     // it takes no place in a pool
 	Turn  int      // the Serial of the turn that started it; 0 if a person did
 
-	busy     bool               // some process is at it, or about to be
-	drivers  int                // how many of this session's are
-	withdraw context.CancelFunc // ends its wait for a pool
-	followed bool
-	poke     chan struct{} // has its follower look now
-	fault    error         // why it could not be driven
-	dismissed bool // by Stop
-	recent   bool          // it has been busy since the session was opened
+	busy      bool               // some process is at it, or about to be
+	drivers   int                // how many of this session's are
+	withdraw  context.CancelFunc // ends its wait for a pool
+	followed  bool
+	poke      chan struct{} // has its follower look now
+	fault     error         // why it could not be driven
+	dismissed bool          // by Stop
+	recent    bool          // it has been busy since the session was opened
 }
 
 func (w *worker) ended() bool {
