@@ -104,6 +104,9 @@ func (a *app) parse(args []string) error {
 	}
 	command, err := parser.Parse(args)
 	if helped {
+		if args[0] == "--help" || args[0] == "-h" {
+			printSessionFlags(a.stdout)
+		}
 		printSettings(a.stdout)
 		return errHelped
 	} else if err != nil {
