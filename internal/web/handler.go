@@ -19,7 +19,7 @@ import (
 var assets embed.FS
 
 // lockedDown allows nothing, and has the browser refuse to turn any string into markup.
-const lockedDown = "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+const lockedDown = "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types keeper"
 
 func (s *Server) handler() http.Handler {
 	mux := http.NewServeMux()

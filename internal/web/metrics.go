@@ -19,7 +19,9 @@ func (s *Server) metrics() (string, error) {
 	}
 	schedules, err := store.Schedules()
 	var text strings.Builder
-	declare := func(name, help string) { fmt.Fprintf(&text, "# HELP fleet_%s %s\n# TYPE fleet_%[1]s gauge\n", name, help) }
+	declare := func(name, help string) {
+		fmt.Fprintf(&text, "# HELP fleet_%s %s\n# TYPE fleet_%[1]s gauge\n", name, help)
+	}
 	gauge := func(name, help string, reading any) {
 		declare(name, help)
 		fmt.Fprintf(&text, "fleet_%s %v\n", name, reading)

@@ -12,7 +12,7 @@ const healthPath = "/api/health"
 
 // routes is the table of them all.
 func (s *Server) routes() []api.Route {
-	signIn := api.Post("/api/sessions", "Exchange the ticket in a dashboard's link, once, for a token that lasts as long as this server.", s.signIn)
+	signIn := api.Post("/api/sessions", "Exchange the ticket in a dashboard's link, once, for tokens that last as long as this server.", s.signIn)
 	signIn.Exchange = true
 	return append([]api.Route{
 		signIn,
@@ -42,11 +42,12 @@ func (s *Server) routes() []api.Route {
 }
 
 type session struct {
-	Token string `json:"token"`
+	Token     string `json:"token"`
+	ReadToken string `json:"readToken" jsonschema:"one that cannot act, and so is fit to be stored"`
 }
 
 func (s *Server) signIn(context.Context, api.None) (session, error) {
-	return session{s.guard.Grant(access.Act)}, nil
+	return session{s.guard.Grant(access.Act), s.guard.Grant(access.Read)}, nil
 }
 
 func (s *Server) health(context.Context, api.None) (descriptor.Health, error) {

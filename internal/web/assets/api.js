@@ -1,7 +1,8 @@
-// The server. The token is kept for this origin alone, port included, and is sent only as a header.
+// The server. A token is only ever sent as a header.
 import { repeat } from "./dom.js";
+import { actToken, readToken, remember } from "./session.js";
 
-async function request(path, { token = localStorage.token, headers, ...options }) {
+async function request(path, { token = readToken(), headers, ...options }) {
   const response = await fetch(`api/${path}`, { ...options, headers: { Authorization: `Bearer ${token}`, ...headers } });
   if (response.ok) return response;
   throw Object.assign(new Error((await response.json()).error), { status: response.status });
@@ -9,13 +10,14 @@ async function request(path, { token = localStorage.token, headers, ...options }
 
 export const get = async (path, query = {}) => (await request(`${path}?${new URLSearchParams(query)}`, {})).json();
 
-export async function post(path, body = {}, token) {
+export async function post(path, body = {}, ticket) {
+  const token = ticket ?? (await actToken());
   const headers = { "Content-Type": "application/json" };
   return (await request(path, { method: "POST", body: JSON.stringify(body), headers, token })).json();
 }
 
 export async function signIn(ticket) {
-  localStorage.token = (await post("sessions", {}, ticket)).token;
+  remember(await post("sessions", {}, ticket));
 }
 
 /** Yields the id and data of each server-sent event. EventSource cannot send a token. */

@@ -19,6 +19,8 @@ export class Film {
   get began() { return this.moments[0].time; }
   /** The time that is shown. */
   get now() { return this.live ? Math.max(Date.now(), this.moment.time) : this.moment.time; }
+  /** The same, on a clock that stands still while no process drives the run. */
+  get elapsed() { return this.moment.elapsed + this.now - this.moment.time; }
 
   /** Takes an update, and moves with it unless the past is being shown. */
   extend({ head, moments }) {
@@ -46,21 +48,24 @@ export class Film {
   /** How long a step has taken so far. */
   took(step) { return (underWay.includes(step.status) ? this.now : step.changed) - step.began; }
 
+  /** When a step began and ended, on the clock of elapsed. */
+  span(step) { return [step.from, underWay.includes(step.status) ? this.elapsed : step.to]; }
+
   #rewind() {
     Object.assign(this, { position: 0, usage: null, stages: new Map(), steps: new Map(), byStage: new Map(), order: [] });
   }
 
-  #lay({ time, usage, stages = [], steps = [] }) {
+  #lay({ time, elapsed, usage, stages = [], steps = [] }) {
     this.usage = usage ?? this.usage;
     for (const state of stages) this.stages.set(keyOf(state.path, state.stage), state);
     for (const state of steps) {
-      const step = this.steps.get(state.at) ?? this.#begin(state, time);
-      Object.assign(step, { reason: undefined, changed: time }, state);
+      const step = this.steps.get(state.at) ?? this.#begin(state, { began: time, from: elapsed });
+      Object.assign(step, { reason: undefined, changed: time, to: elapsed }, state);
     }
   }
 
-  #begin({ at, path, stage }, time) {
-    const step = { began: time }, key = keyOf(path, stage);
+  #begin({ at, path, stage }, step) {
+    const key = keyOf(path, stage);
     if (!this.byStage.has(key)) this.byStage.set(key, []);
     this.byStage.get(key).push(step);
     this.steps.set(at, step);

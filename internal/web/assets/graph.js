@@ -3,7 +3,7 @@ import { fill, h, onView, redraw, svg } from "./dom.js";
 import { count, duration, mark } from "./format.js";
 import { NODE, layout } from "./layout.js";
 
-const OVERSCAN = 300, MOST_EDGES = 300, MOST_ITEMS = 24;
+const LEAST_ZOOM = 0.65, OVERSCAN = 300, MOST_EDGES = 300, MOST_ITEMS = 24;
 
 /** Gives each item of a forEach the status of its latest step. */
 function itemsOf(film, state, steps) {
@@ -20,7 +20,7 @@ function describe(film, path, stage) {
   return {
     status, items: ran ? itemsOf(film, state, steps) : [], visits: state.visits,
     does: ran && state.items ? `${count(state.items, "item")} · ${stage.does}` : stage.does,
-    aside: state.reason ?? (ran ? duration(end - steps[0].began) : status !== "pending" && status),
+    aside: state.reason ?? (ran && status !== "waiting" ? duration(end - steps[0].began) : status !== "pending" && status),
   };
 }
 
@@ -71,6 +71,13 @@ export function graphView(film, view) {
     scroller.scrollTop = 0;
   }
 
+  /** Shrinks a wide graph somewhat, and returns the part of it that is in view, in its own units. */
+  function fit() {
+    const zoom = (canvas.style.zoom = Math.max(LEAST_ZOOM, Math.min(1, scroller.clientWidth / plan.width)));
+    const [left, top, width, height] = [scroller.scrollLeft, scroller.scrollTop, scroller.clientWidth, scroller.clientHeight].map((pixels) => pixels / zoom);
+    return { zoom, left: left + plan.left, top, width, height };
+  }
+
   function drawNode({ stage, x, y }) {
     if (!buttons.has(stage.name)) {
       const style = { left: `${x}px`, top: `${y}px`, width: `${NODE.width}px`, height: `${NODE.height}px` };
@@ -86,7 +93,7 @@ export function graphView(film, view) {
 
   function draw() {
     arrange();
-    const [top, bottom] = [scroller.scrollTop - OVERSCAN, scroller.scrollTop + scroller.clientHeight + OVERSCAN];
+    const seen = fit(), [top, bottom] = [seen.top - OVERSCAN, seen.top + seen.height + OVERSCAN];
     const inView = (node) => top < node.y && node.y < bottom;
     for (const node of plan.nodes.values()) {
       const { name } = node.stage;
@@ -104,10 +111,9 @@ export function graphView(film, view) {
   /** Scrolls to a stage that is out of view. */
   function reveal(name) {
     arrange();
-    const { x, y } = plan.nodes.get(name) ?? {};
-    if (y < scroller.scrollTop || y + NODE.height > scroller.scrollTop + scroller.clientHeight) scroller.scrollTop = y - (scroller.clientHeight - NODE.height) / 2;
-    const left = x - plan.left;
-    if (left < scroller.scrollLeft || left + NODE.width > scroller.scrollLeft + scroller.clientWidth) scroller.scrollLeft = left - 24;
+    const { x, y } = plan.nodes.get(name) ?? {}, { zoom, left, top, width, height } = fit();
+    if (y < top || y + NODE.height > top + height) scroller.scrollTop = zoom * (y - (height - NODE.height) / 2);
+    if (x < left || x + NODE.width > left + width) scroller.scrollLeft = zoom * (x - plan.left - (width - NODE.width) / 2);
   }
 
   onView(scroller, draw);

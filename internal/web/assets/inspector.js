@@ -89,7 +89,7 @@ export function inspectorView(film, view) {
     const wanted = [where, step ? step.status : film.head.status, film.atEnd || (step && !isSettled(step) && film.position), working && Math.floor(Date.now() / 700)].join("\n");
     if (wanted === asked || loading) return;
     [asked, loading] = [wanted, true];
-    const pending = step ? stepPane(name, step) : view.stage ? Promise.resolve([null, () => empty("It has not run.")]) : runPane(name);
+    const pending = step ? stepPane(name, step) : view.stage ? Promise.resolve([null, () => empty("None of its steps has started.")]) : runPane(name);
     const [key, paint] = await pending.catch((error) => [error.message, () => failure(error.message)]);
     const atBottom = body.scrollTop + body.clientHeight >= body.scrollHeight - 8;
     redraw(body, [where, key], paint);

@@ -41,7 +41,7 @@ function lanes() {
 }
 
 export function layout({ stages }) {
-  const ranks = ranksOf(stages), nodes = new Map();
+  const ranks = ranksOf(stages), nodes = new Map(), reach = []; // how far right each rank goes
   const columns = Math.min(WIDEST, ranks.reduce((most, rank) => Math.max(most, rank.length), 1));
   const inner = columns * (NODE.width + GAP.x) - GAP.x;
   let y = MARGIN;
@@ -51,6 +51,7 @@ export function layout({ stages }) {
     for (let i = 0; i < members.length; i += WIDEST, y += NODE.height + GAP.y) {
       const row = members.slice(i, i + WIDEST), x = ((columns - row.length) * (NODE.width + GAP.x)) / 2;
       row.forEach((stage, column) => nodes.set(stage.name, { stage, rank, y, x: x + column * (NODE.width + GAP.x) }));
+      reach[rank] ??= inner - x;
     }
   });
 
@@ -70,7 +71,7 @@ export function layout({ stages }) {
       const to = nodes.get(route.to);
       if (route.kind === "jump") edges.push({ from: node, to, route, index, path: toLeft(node, to) });
       if (route.kind !== "loop") return;
-      const x = inner + rightLane(node, to);
+      const x = reach.slice(to.rank, node.rank + 1).reduce((a, b) => Math.max(a, b), 0) + rightLane(node, to);
       right = Math.max(right, x + LABEL);
       edges.push({ from: node, to, route, index, path: around(node, to, x), label: { x: x + 8, y: node.y + NODE.height / 2 - 8 } });
     });

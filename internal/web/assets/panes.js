@@ -8,12 +8,22 @@ export const fields = (object) => Object.entries(object ?? {}).map(([name, value
 
 export const notes = (list) => list?.map((note) => h("p.notice", {}, note));
 
+/** Writes a call's input one field to a line, if it is a JSON object. Each value stays quoted, so none can pass for a field. */
+function callInput(said) {
+  try {
+    const pairs = said.startsWith("{") ? Object.entries(JSON.parse(said)) : [];
+    return pairs.length ? pairs.map(([name, value]) => h("div", {}, h("b", {}, name), ` ${JSON.stringify(value)}`)) : said;
+  } catch {
+    return said;
+  }
+}
+
 /** Tool calls and decisions come from fleet's own record, never from what an agent printed. */
 function entry({ kind, text: said, tool, decision, why }) {
   if (kind === "result") return h("details.returned", {}, h("summary", {}, said.split("\n")[0] || "(nothing)"), h("pre", {}, said));
   if (kind !== "call") return block(kind, said, `.said.${kind}`);
   const tone = { allowed: ".good", denied: ".bad" }[decision] ?? ".warn";
-  return h("section.call", { "data-decision": decision }, h("h4", {}, h("b", {}, tool), h(`span.tag${tone}`, {}, decision)), h("pre", {}, said), why && h("p", {}, why));
+  return h("section.call", { "data-decision": decision }, h("h4", {}, h("b", {}, tool), h(`span.tag${tone}`, {}, decision)), h("pre", {}, callInput(said)), why && h("p", {}, why));
 }
 
 export function conversation({ transcript = [], steers = [] }, until) {

@@ -9,12 +9,12 @@ export function timelineView(film, view) {
   let tallest = 0;
 
   function describe(step, index) {
-    const span = Math.max(1, Math.max(film.now, film.moments.at(-1).time) - film.began);
-    const percent = (ms) => `${((100 * ms) / span).toFixed(2)}%`;
+    const whole = Math.max(1, film.elapsed, film.moments.at(-1).elapsed), [from, to] = film.span(step);
+    const percent = (ms) => `${((100 * ms) / whole).toFixed(2)}%`;
     return {
       index, at: step.at, name: step.name, status: film.statusOf(step), chosen: step.at === view.step?.at,
-      bar: { left: percent(step.began - film.began), width: percent(film.took(step)) },
-      took: [cost(step.usage), duration(film.took(step))].filter(Boolean).join(" · "),
+      bar: { left: percent(from), width: percent(to - from) },
+      took: [cost(step.usage), step.status === "waiting" ? step.reason : duration(film.took(step))].filter(Boolean).join(" · "),
     };
   }
 

@@ -17,6 +17,8 @@ type Moment struct {
 	Kind machine.EventKind `json:"kind"`
 	At   string            `json:"at,omitempty" jsonschema:"the address of its stage or step"`
 
+	Elapsed int64 `json:"elapsed" jsonschema:"milliseconds for which the run has been at work"`
+
 	Status machine.Status `json:"status,omitempty" jsonschema:"how the run ended, if this ended it"`
 	Usage  machine.Usage  `json:"usage,omitzero" jsonschema:"the run's spend so far, if this added to it"`
 	Stages []StageState   `json:"stages,omitempty"`
@@ -136,7 +138,7 @@ func (f *fold) apply(e machine.Event) error {
 	if err != nil {
 		return err
 	}
-	m := Moment{Seq: len(f.moments) + 1, Time: e.Time, Kind: e.Kind, At: e.String()}
+	m := Moment{Seq: len(f.moments) + 1, Time: e.Time, Kind: e.Kind, At: e.String(), Elapsed: f.machine.Elapsed}
 	if f.machine.Usage != spent {
 		m.Usage = f.machine.Usage
 	}
