@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/http"
 	"os"
@@ -52,8 +51,8 @@ func DescriptorPath(c *config.Config) string {
 	return cmp.Or(c.Server.Descriptor, filepath.Join(c.Home, "forensics", "viewer-server.json"))
 }
 
-// Listen takes the configured address. If another server of this home has it,
-// that one stays the server that fleet finds, and this one takes a free port.
+// Listen takes the configured address, or a free port if another server of this
+// home has that. Of several daemons, the first is the one that fleet finds.
 func Listen(ctx context.Context, p Params) (*Server, error) {
 	c := p.Host.Config
 	address := c.Server.Listen
@@ -74,11 +73,11 @@ func Listen(ctx context.Context, p Params) (*Server, error) {
 		return nil, runs.Usage(fmt.Errorf("--listen: %w", err))
 	}
 	at := s.listener.Addr().(*net.TCPAddr)
-	s.Descriptor = descriptor.Descriptor{Host: at.IP.String(), Port: at.Port, Token: s.guard.Grant(access.Read), PID: os.Getpid(), InstanceID: rand.Text()}
+	s.Descriptor = descriptor.Descriptor{Host: at.IP.String(), Port: at.Port, Token: s.guard.Grant(access.Read), PID: os.Getpid(), InstanceID: rand.Text(), Viewer: p.Idle > 0}
 	if at.IP.IsUnspecified() {
 		s.Descriptor.Host = "127.0.0.1"
 	}
-	if !taken {
+	if !taken || other.Viewer {
 		if err := s.Descriptor.Write(DescriptorPath(c)); err != nil {
 			return nil, errors.Join(err, s.listener.Close())
 		}
@@ -117,9 +116,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		if _, err := os.Stat(s.Host.Config.Home); err != nil && s.Idle > 0 {
 			break // nobody watches a server in the background, and its home has gone
 		}
-		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) { // another server has left, or a sweep was hasty
-			_ = s.Descriptor.Write(path) // tried again at the next tick
-		}
+		s.Descriptor.Renew(path)
 	}
 	return nil
 }

@@ -20,10 +20,13 @@ export function svg(tag, attributes = {}, ...children) {
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** Spells out the marks that would make text read in another order than it has. */
+const inOrder = (text) => text.replace(/\p{Bidi_Control}/gu, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
 /** Replaces an element's children. Lists are flattened, and what is falsy is left out. */
 export function fill(element, ...children) {
   const all = document.createDocumentFragment();
-  for (const child of children.flat(Infinity)) if (child) all.append(child);
+  for (const child of children.flat(Infinity)) if (child) all.append(typeof child === "string" ? inOrder(child) : child);
   element.replaceChildren(all);
   return element;
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
 	"os"
@@ -25,6 +26,8 @@ type Descriptor struct {
 	Token      string `json:"token"`
 	PID        int    `json:"pid"`
 	InstanceID string `json:"instanceId"`
+	// Viewer marks a server that was started in the background, which gives way to a daemon.
+	Viewer bool `json:"viewer,omitempty"`
 }
 
 // Health is what a server says of itself.
@@ -46,6 +49,13 @@ func (d Descriptor) URL() string {
 func (d Descriptor) Write(path string) error {
 	content, _ := json.Marshal(d) // strings and numbers always encode
 	return durable.WriteFile(path, append(content, '\n'))
+}
+
+// Renew writes the file if another server has left it free or died, or a sweep was hasty.
+func (d Descriptor) Renew(path string) {
+	if now, _, err := read(path); errors.Is(err, fs.ErrNotExist) || err == nil && !alive(now.PID) {
+		_ = d.Write(path) // the next call tries again
+	}
 }
 
 // Withdraw removes the file if it still describes this server.
