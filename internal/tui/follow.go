@@ -40,7 +40,7 @@ func (m *model) receive(events []coordinator.Event) tea.Cmd {
 	changed := false
 	for _, e := range events {
 		changed = changed || e.Kind != coordinator.Delta && e.Kind != coordinator.Output
-		if m.watch != nil && (e.Kind == coordinator.Notice || e.Kind == coordinator.Failure) {
+		if m.watch != nil && (e.Kind == coordinator.Notice || e.Kind == coordinator.Failure || e.Kind == coordinator.Output) {
 			m.flash = oneLine(e.Text)
 		}
 	}
@@ -86,4 +86,3 @@ func (m *model) readLog() tea.Cmd {
 	}
 	return m.watch.read(m.session, m.workers[m.workers.index(m.watch.worker)])
 }
-

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -19,6 +20,9 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	leaving, showedKeys := m.leaving, m.showKeys
 	m.leaving, m.showKeys, m.flash = false, false, ""
 	name := key.String()
+	if line := m.input.Value(); hasMenu(line) && line != m.menu.line && (name == "tab" || name == "enter") {
+		m.menu = newMenu(m.session, line) // the key has overtaken it
+	}
 	if len(m.menu.items) > 0 {
 		if cmd, took := m.pressInMenu(name); took {
 			return cmd
@@ -30,7 +34,7 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	switch {
 	case name == "enter":
 		return m.enter()
-	case name == "esc" && showedKeys:
+	case name == "tab" && hasMenu(m.input.Value()), name == "esc" && showedKeys:
 	case name == "esc" && m.watch != nil:
 		m.watch = nil
 	case name == "esc":
@@ -45,10 +49,8 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 		return tea.ClearScreen
 	case name == "?" && m.input.empty() && !showedKeys:
 		m.showKeys = true
-	case name == "tab" && !strings.HasPrefix(m.input.Value(), "/"):
-		return m.watchNext(1)
-	case name == "shift+tab":
-		return m.watchNext(-1)
+	case name == "tab", name == "shift+tab":
+		return m.watchNext(direction(name))
 	case name == "pgup", name == "pgdown":
 		m.pane().scroll(direction(name) * max(m.pane().height-2, 1))
 	case name == "ctrl+home":
@@ -75,21 +77,21 @@ func direction(key string) int {
 
 // suggest asks for the input's menu. The old one stays in sight meanwhile, so that it does not flicker.
 func (m *model) suggest() tea.Cmd {
-	cmd := suggest(m.session, m.input.Value())
-	if cmd == nil {
+	line := m.input.Value()
+	if !hasMenu(line) {
 		m.menu = menu{}
+		return nil
 	}
-	return cmd
+	return func() tea.Msg { return newMenu(m.session, line) }
 }
 
 func (m *model) pressInMenu(key string) (tea.Cmd, bool) {
-	current := m.menu.line == m.input.Value()
 	switch {
 	case key == "esc":
-		m.menu = menu{}
+		m.menu = menu{line: m.input.Value()}
 	case key == "up", key == "down", key == "ctrl+p", key == "ctrl+n", key == "shift+tab":
 		m.menu.at = step(m.menu.at, direction(key), len(m.menu.items))
-	case current && (key == "tab" || key == "enter" && m.menu.at >= 0):
+	case key == "tab", key == "enter" && m.menu.at >= 0:
 		m.input.set(m.menu.completed())
 		m.menu = menu{}
 		return m.suggest(), true
@@ -128,8 +130,10 @@ func (m *model) enter() tea.Cmd {
 	}
 	text := strings.TrimSpace(m.take())
 	answer, answers := m.card.answer(text)
-	switch {
-	case strings.HasPrefix(text, "/"):
+	switch command, _ := coordinator.CommandOf(text); {
+	case slices.ContainsFunc(exits, func(c coordinator.Command) bool { return text == "/"+c.Name }):
+		return tea.Quit
+	case command != "":
 		m.watch = nil
 		m.session.Submit(text)
 	case answers:

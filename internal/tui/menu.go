@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 	"github.com/kballard/go-shellquote"
 
@@ -13,7 +12,7 @@ import (
 	"github.com/fleet/fleet/internal/coordinator"
 )
 
-// A menu offers what could end a slash command's last word. As a message, it is the answer to suggest.
+// A menu offers what could end a slash command's last word. It is a message too.
 type menu struct {
 	line    string // that it was made for
 	items   []complete.Candidate
@@ -21,33 +20,33 @@ type menu struct {
 	at      int                 // -1 while Enter would send the line as it is
 }
 
-// suggest makes a line's menu in the background, since that may read files.
-func suggest(s Session, line string) tea.Cmd {
-	if !strings.HasPrefix(line, "/") || strings.Contains(line, "\n") {
-		return nil
-	}
-	return func() tea.Msg {
-		m := menu{line: line, at: -1}
-		name, _, hasArgs := strings.Cut(line[1:], " ")
-		var first, others []complete.Candidate
-		for _, c := range s.Commands() {
-			switch item := (complete.Candidate{Word: "/" + c.Name, Help: c.Help}); {
-			case c.Name == name:
-				m.command, first = c, slices.Insert(first, 0, item)
-			case strings.HasPrefix(c.Name, name):
-				first = append(first, item)
-			case strings.Contains(c.Name, name):
-				others = append(others, item)
-			}
+// exits are the terminal's own commands.
+var exits = []coordinator.Command{{Name: "exit", Help: "Leave; the session can be resumed."}, {Name: "quit", Help: "The same as /exit."}}
+
+func hasMenu(line string) bool { return strings.HasPrefix(line, "/") && !strings.Contains(line, "\n") }
+
+// newMenu may read files.
+func newMenu(s Session, line string) menu {
+	m := menu{line: line, at: -1}
+	name, _, hasArgs := strings.Cut(line[1:], " ")
+	var first, others []complete.Candidate
+	for _, c := range slices.Concat(s.Commands(), exits) {
+		switch item := (complete.Candidate{Word: "/" + c.Name, Help: c.Help}); {
+		case c.Name == name:
+			m.command, first = c, slices.Insert(first, 0, item)
+		case strings.HasPrefix(c.Name, name):
+			first = append(first, item)
+		case strings.Contains(c.Name, name):
+			others = append(others, item)
 		}
-		if hasArgs {
-			m.items = s.Complete(line)
-		} else if m.items = append(first, others...); m.command.Name == "" && len(m.items) > 0 {
-			m.at = 0
-		}
-		m.items = slices.DeleteFunc(m.items, func(c complete.Candidate) bool { return clean(c.Word) != c.Word })
-		return m
 	}
+	if hasArgs {
+		m.items = s.Complete(line)
+	} else if m.items = append(first, others...); m.command.Name == "" && len(m.items) > 0 {
+		m.at = 0
+	}
+	m.items = slices.DeleteFunc(m.items, func(c complete.Candidate) bool { return clean(c.Word) != c.Word })
+	return m
 }
 
 // completed returns the line with the item that is marked, or else the first.

@@ -141,7 +141,7 @@ func TestFramesFitAndAreInert(t *testing.T) {
 		size := tea.WindowSizeMsg{Width: rapid.IntRange(1, 200).Draw(t, "width"), Height: rapid.IntRange(1, 80).Draw(t, "height")}
 		m.Update(size)
 		m.Update(tea.PasteMsg{Content: text()})
-		m.menu = suggest(s, "/c")().(menu)
+		m.menu = newMenu(s, "/c")
 		if rapid.Bool().Draw(t, "watching") {
 			m.watchNext(1)
 			m.watch.add(logRead{pieces: []runs.LogPiece{{Step: "s", Text: text()}, {Step: "s", Text: text()}}})
