@@ -26,7 +26,7 @@ func (s *Session) Commands() (commands []Command) {
 		for _, l := range h.Catalog.List(definitions.KindWorkflow) {
 			for _, name := range l.Commands {
 				if l.File.Trusted || !s.isFleets(name) {
-					add(Command{Name: name, Help: l.Description})
+					add(Command{name, s.safe(synopsis(l.Definition)), l.Description})
 				}
 			}
 		}
@@ -35,6 +35,26 @@ func (s *Session) Commands() (commands []Command) {
 		add(c)
 	}
 	return commands
+}
+
+// synopsis lists a workflow's params, with those that may be left out in brackets.
+func synopsis(definition any) string {
+	w, ok := definition.(*definitions.Workflow)
+	if !ok || w == nil {
+		return ""
+	}
+	var words []string
+	for _, p := range w.Params {
+		word := "--" + p.Name.Value
+		if p.Positional {
+			word = strings.ToUpper(p.Name.Value)
+		}
+		if !p.Required {
+			word = "[" + word + "]"
+		}
+		words = append(words, word)
+	}
+	return strings.Join(words, " ")
 }
 
 // Complete returns the words that could replace the last word of a slash command.

@@ -45,6 +45,7 @@ type Worker struct {
 	// Agent is the member, role or agent type of a worker that is one agent. Workflow is set for any other.
 	Agent    string         `json:"agent,omitempty"`
 	Workflow string         `json:"workflow,omitempty"`
+	Loop     bool           `json:"loop,omitempty"` // a loop takes no place in a pool
 	Task     string         `json:"task"`
 	Status   machine.Status `json:"status"` // pending while it waits for room in its pool
 	// Result is its reply or its outputs, or why it failed or waits.

@@ -71,7 +71,7 @@ func (s *Session) spawnCommand(name string, words []string, loop bool, turn int)
 	if again := s.workersThat(func(w *worker) bool { return w.repeats(turn) && slices.Equal(w.Words, words) }); len(again) > 0 {
 		return again[0], nil
 	}
-	w := &worker{Worker: Worker{Name: s.reserve(name), Workflow: name, Task: shellquote.Join(words...)}, Words: words, Loop: loop, Turn: turn}
+	w := &worker{Worker: Worker{Name: s.reserve(name), Workflow: name, Loop: loop, Task: shellquote.Join(words...)}, Words: words, Turn: turn}
 	pool := s.poolOf(w)
 	select {
 	case pool <- struct{}{}:

@@ -21,7 +21,6 @@ type worker struct {
 	Worker
 	Job   *Job     // of an agent
 	Words []string // the command line of any other
-	Loop  bool     // it takes no place in a pool
 	Turn  int      // the Serial of the turn that started it; 0 if a person did
 
 	busy      bool               // some process is at it, or about to be

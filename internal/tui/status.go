@@ -29,8 +29,8 @@ func (m *model) statusLine() string {
 		}
 		return progress.Count(n, noun)
 	}
-	loops := m.workers.count(isLoop)
-	workers := m.workers.count(coordinator.Worker.Active)
+	loops := m.workers.count(func(w coordinator.Worker) bool { return w.Loop && isLive(w) })
+	workers := m.workers.count(func(w coordinator.Worker) bool { return !w.Loop && w.Active() })
 	right := strings.Join(append(chips, dotted(counted(workers, "worker"), counted(loops, "loop"), progress.Cost(s.Usage))), " ")
 
 	name := clip(oneLine(cmp.Or(s.Name, s.ID)), 24)
@@ -40,5 +40,3 @@ func (m *model) statusLine() string {
 	}
 	return spread("  "+faint.on(left), right+"  ", m.width)
 }
-
-func isLoop(w coordinator.Worker) bool { return false }
