@@ -125,7 +125,7 @@ func describeCrews(h *runs.Host) output {
 func (s *Session) helpCommand(context.Context, string) (output, error) {
 	commands, rows := s.Commands(), []string{}
 	for _, c := range commands {
-		rows = append(rows, strings.TrimSpace("/"+c.Name+" "+c.Args)+"\t"+oneLine(c.Help, 100))
+		rows = append(rows, oneLine("/"+c.Name+" "+c.Args, 32)+"\t"+oneLine(c.Help, 100))
 	}
 	return output{columns(rows) + "\n\nAnything else is a prompt. A workflow or a command of fleet's takes --help.", commands}, nil
 }
