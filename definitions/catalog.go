@@ -26,7 +26,7 @@ type Options struct {
 // A Catalog finds definitions by name. It is safe for concurrent use.
 type Catalog struct {
 	options Options
-	shelves map[Kind]func() *shelf
+	stacks  map[Kind]func() *stack
 	project func() project
 	pins    func() map[string]pin
 	mcp     func() []*entry
@@ -43,9 +43,9 @@ func Open(options Options) *Catalog {
 }
 
 func (c *Catalog) stock(entries func(Kind) []*entry) {
-	c.shelves = map[Kind]func() *shelf{}
+	c.stacks = map[Kind]func() *stack{}
 	for _, kind := range Kinds {
-		c.shelves[kind] = sync.OnceValue(func() *shelf { return c.newShelf(kind, entries(kind)) })
+		c.stacks[kind] = sync.OnceValue(func() *stack { return c.newStack(kind, entries(kind)) })
 	}
 }
 
@@ -84,13 +84,13 @@ func (c *Catalog) Gate(name string) (*Gate, error) { return find[*Gate](c, KindG
 func (c *Catalog) Crew(name string) (*Crew, error) { return find[*Crew](c, KindCrew, name) }
 
 func find[D Definition](c *Catalog, kind Kind, name string) (definition D, err error) {
-	s := c.shelves[kind]()
+	s := c.stacks[kind]().about(name)
 	e := s.names.winner(name)
 	switch err := s.doubt(e); {
 	case err != nil:
 		return definition, err
 	case e == nil:
-		return definition, &NotFoundError{Kind: kind, Name: name, Known: s.names.loadable()}
+		return definition, &NotFoundError{Kind: kind, Name: name, Known: c.stacks[kind]().all().names.loadable()}
 	case !e.mayLoad():
 		return definition, &UntrustedError{File: e.file, Cure: c.Cure(e.file)}
 	}
@@ -101,13 +101,13 @@ func find[D Definition](c *Catalog, kind Kind, name string) (definition D, err e
 
 // Command is like Workflow, for a command's name or alias with no slash.
 func (c *Catalog) Command(name string) (*Workflow, error) {
-	s := c.shelves[KindWorkflow]()
+	s := c.stacks[KindWorkflow]().about(name)
 	e := s.commands.winner(name)
 	switch err := s.doubt(e); {
 	case err != nil:
 		return nil, err
 	case e == nil:
-		return nil, &NotFoundError{Kind: KindWorkflow, Name: name, Command: true, Known: s.commands.loadable()}
+		return nil, &NotFoundError{Kind: KindWorkflow, Name: name, Command: true, Known: c.stacks[KindWorkflow]().all().commands.loadable()}
 	}
 	c.skipRivals(s, e, name, (*entry).commands)
 	c.skipRivals(s, e, e.file.Name, (*entry).names)
@@ -165,10 +165,10 @@ type Listing struct {
 
 // List returns every file of a kind, by name and then from the lowest tier up.
 func (c *Catalog) List(kind Kind) []Listing {
-	if c.shelves[kind] == nil {
+	if c.stacks[kind] == nil {
 		return nil
 	}
-	s := c.shelves[kind]()
+	s := c.stacks[kind]().all()
 	list := make([]Listing, len(s.entries))
 	for i, e := range s.entries {
 		l := Listing{File: e.file, Description: description(e.definition), Definition: e.definition, Problems: slices.Clone(e.problems)}

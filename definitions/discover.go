@@ -77,10 +77,7 @@ func (c *Catalog) teamTrees() (trees []tree) {
 func (c *Catalog) discover(kind Kind) (entries []*entry) {
 	for rank, f := range c.folders(kind) {
 		for _, e := range f.entries(kind, f.name) {
-			if e.rank = rank; f.tier == Project {
-				e.setTrusted(c.trusts(e))
-			}
-			entries = append(entries, e)
+			e.rank, entries = rank, append(entries, e)
 		}
 	}
 	return entries
@@ -106,9 +103,12 @@ func (f folder) entries(kind Kind, dir string) (entries []*entry) {
 		}
 	}
 	loaded := inParallel(names, func(name string) *entry {
-		e := f.load(kind, name)
+		e := f.unparsed(kind, name)
 		if e == nil && path.Base(name) != skillFile {
-			return f.unreadEntry(kind, name, errDangling)
+			e = f.unreadEntry(kind, name, errDangling)
+		}
+		if e != nil {
+			e.words = skim(e.file)
 		}
 		return e
 	})
@@ -176,6 +176,9 @@ func Files(dir string) (files []string, err error) {
 // inParallel maps a list on every processor, keeping its order.
 func inParallel[A, B any](list []A, f func(A) B) []B {
 	results, workers := make([]B, len(list)), min(len(list), runtime.GOMAXPROCS(0))
+	if len(list) == 1 {
+		return []B{f(list[0])}
+	}
 	var group sync.WaitGroup
 	for worker := range workers {
 		group.Go(func() {

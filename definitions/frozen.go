@@ -22,8 +22,8 @@ func Frozen(files []*File) *Catalog {
 		return slices.DeleteFunc(ofKind, func(e *entry) bool { return e.file.Tier == Direct && named[e.file.Name] })
 	})
 	// Shelves finish their entries, so that from here on nothing changes.
-	for _, shelf := range c.shelves {
-		shelf()
+	for _, stack := range c.stacks {
+		stack().all()
 	}
 	c.byPath = func(path string) (*entry, error) {
 		if i := slices.IndexFunc(entries, func(e *entry) bool { return e.file.Path == filepath.Clean(path) }); i >= 0 {
@@ -58,11 +58,10 @@ func thaw(files []*File) (entries []*entry) {
 	for rank, tier := range []Tier{Direct, Bundled, User, TeamMain, TeamMember, Project} {
 		for _, f := range sources {
 			if f.Tier == tier && f.Kind != KindPrompt {
-				e := parse(f, func(folder, name string) (*File, Problems) {
+				e := &entry{file: f, rank: rank, prompts: func(folder, name string) (*File, Problems) {
 					return copies[place{tier, filepath.Join(filepath.Dir(f.Path), folder, name)}], nil
-				})
-				e.rank = rank
-				e.seal()
+				}}
+				e.parse().seal()
 				entries = append(entries, e)
 			}
 		}

@@ -73,7 +73,7 @@ func (c *Catalog) editPins(edit func(map[string]pin)) error {
 
 func (c *Catalog) projectEntries() (entries []*entry) {
 	for _, kind := range Kinds {
-		entries = append(entries, c.shelves[kind]().entries...)
+		entries = append(entries, c.stacks[kind]().all().entries...)
 	}
 	return slices.DeleteFunc(append(entries, c.mcp()...), func(e *entry) bool { return e.file.Tier != Project })
 }

@@ -14,13 +14,20 @@ type entry struct {
 	rank       int  // the precedence of its folder
 	unread     bool // its text could not be read
 	isFolder   bool // it stands for a folder that could not be read, and claims no name
+
+	words   []string     // as skim gives them
+	prompts promptFinder // set only until it is parsed
 }
 
-func parse(f *File, prompts promptFinder) *entry {
-	r, e := &reader{file: f}, &entry{file: f}
+// parse parses an entry that has yet to be, and returns it. It may be nil.
+func (e *entry) parse() *entry {
+	if e == nil || e.prompts == nil {
+		return e
+	}
+	r, f := &reader{file: e.file}, e.file
 	switch {
 	case f.Kind == KindWorkflow:
-		e.definition = r.workflow(prompts)
+		e.definition = r.workflow(e.prompts)
 	case f.Kind == KindRole && f.foreign():
 		e.definition = r.agentFile()
 	case f.Kind == KindRole:
@@ -34,7 +41,7 @@ func parse(f *File, prompts promptFinder) *entry {
 	case f.Kind == KindIntake:
 		e.definition = r.intakeFile()
 	}
-	e.problems = r.Problems
+	e.problems, e.prompts = r.Problems, nil
 	return e
 }
 
@@ -123,7 +130,7 @@ func (c claims) loadable() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(c)), func(name string) bool { return !c[name][0].mayLoad() })
 }
 
-// A shelf holds every file of one kind, and says which one a name or a command means.
+// A shelf holds files of one kind, and says which one a name or a command means.
 type shelf struct {
 	entries         []*entry
 	names, commands claims
@@ -133,10 +140,7 @@ type shelf struct {
 
 func (c *Catalog) newShelf(kind Kind, entries []*entry) *shelf {
 	s := &shelf{entries: entries, names: settle(entries, (*entry).names)}
-	switch kind {
-	case KindSkill:
-		c.warnOfOverrides(entries)
-	case KindWorkflow:
+	if kind == KindWorkflow {
 		// Only a workflow that wins its name has commands.
 		candidates := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
 			return e.file.Tier == Project && isOff(c.options.Trust.Commands)
@@ -146,14 +150,31 @@ func (c *Catalog) newShelf(kind Kind, entries []*entry) *shelf {
 		s.commands = settle(candidates, (*entry).commands)
 	}
 	for _, e := range entries {
-		e.problems = append(e.problems, s.names.conflict(e, string(kind), e.file.Name)...)
-		e.seal()
 		if e.isFolder {
 			s.unreadFolders = append(s.unreadFolders, e)
 		}
 		if !e.file.Trusted {
 			s.untrusted = append(s.untrusted, e)
 		}
+	}
+	return s
+}
+
+// finish parses a group of entries, decides on their trust and shelves them. After that they never change.
+func (c *Catalog) finish(kind Kind, entries []*entry) *shelf {
+	inParallel(entries, func(e *entry) *entry {
+		if fromDisk := e.prompts != nil || e.unread; e.parse().file.Tier == Project && fromDisk {
+			e.setTrusted(c.trusts(e))
+		}
+		return e
+	})
+	if kind == KindSkill {
+		c.warnOfOverrides(entries)
+	}
+	s := c.newShelf(kind, entries)
+	for _, e := range entries {
+		e.problems = append(e.problems, s.names.conflict(e, string(kind), e.file.Name)...)
+		e.seal()
 	}
 	return s
 }

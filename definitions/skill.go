@@ -60,7 +60,7 @@ func (c *Catalog) warnOfOverrides(skills []*entry) {
 }
 
 func (c *Catalog) bundledRolesUsing(skill string) (count int) {
-	for _, e := range c.shelves[KindRole]().entries {
+	for _, e := range c.stacks[KindRole]().all().entries {
 		if role, ok := e.definition.(*Role); ok && e.file.Tier == Bundled {
 			for _, used := range role.Skills {
 				if used.Value == skill {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -117,7 +118,7 @@ func (t *Test) neighbour() *entry {
 		}
 	}
 	for _, e := range t.home.entries(KindWorkflow, t.home.name) {
-		if e.file.Name == name {
+		if (e.words == nil || slices.Contains(e.words, name)) && e.parse().file.Name == name {
 			return e
 		}
 	}

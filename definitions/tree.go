@@ -76,7 +76,9 @@ func (t tree) text(name string) (string, error) {
 }
 
 // load reads and parses a definition. It returns nil if the file does not exist.
-func (t tree) load(kind Kind, name string) *entry {
+func (t tree) load(kind Kind, name string) *entry { return t.unparsed(kind, name).parse() }
+
+func (t tree) unparsed(kind Kind, name string) *entry {
 	f, problems := t.read(kind, name)
 	switch {
 	case f == nil:
@@ -84,7 +86,7 @@ func (t tree) load(kind Kind, name string) *entry {
 	case problems != nil:
 		return &entry{file: f, problems: problems, unread: true}
 	}
-	return parse(f, t.promptsIn(path.Dir(name)))
+	return &entry{file: f, prompts: t.promptsIn(path.Dir(name))}
 }
 
 // promptsIn finds prompt files. Most workflows have no folder for them, which one look settles.
