@@ -55,7 +55,7 @@ func (p *Protector) enter(ctx context.Context) (saved string, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.inside == 0 {
-		p.saved, err = "", p.Workspace.Guard(ctx)
+		p.saved, err = "", p.Workspace.Guard(ctx, p.Globs...)
 	}
 	if err == nil {
 		p.inside++

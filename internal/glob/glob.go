@@ -35,21 +35,31 @@ func parse(text string) (glob, error) {
 	return g, nil
 }
 
+func (g *glob) matches(subject string, isFolder bool) bool {
+	return (isFolder || !g.folders) && doublestar.MatchUnvalidated(g.pattern, subject)
+}
+
 // A Set of globs remembers its verdict on each folder, which keeps matching linear. It serves one goroutine.
 type Set struct {
-	globs   []glob
-	folders map[string]bool
+	paths, names *sieve // the globs that are tied to the top, and the rest
+	folders      map[string]bool
 }
 
 // Compile returns a Set, or the error of its first bad glob.
 func Compile(texts ...string) (Set, error) {
-	s := Set{folders: map[string]bool{}}
+	s := Set{paths: new(sieve), names: new(sieve), folders: map[string]bool{}}
 	for _, text := range texts {
 		g, err := parse(text)
 		if err != nil {
 			return Set{}, err
 		}
-		s.globs = append(s.globs, g)
+		into := s.names
+		if g.anchored {
+			into = s.paths
+		}
+		for _, h := range g.hints() {
+			into.add(h)
+		}
 	}
 	return s, nil
 }
@@ -75,11 +85,5 @@ func (s Set) match(name string, isFolder bool) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(s.globs, func(g glob) bool {
-		subject := name[slash+1:]
-		if g.anchored {
-			subject = name
-		}
-		return (isFolder || !g.folders) && doublestar.MatchUnvalidated(g.pattern, subject)
-	})
+	return s.names.matches(name[slash+1:], isFolder) || s.paths.matches(name, isFolder)
 }

@@ -33,7 +33,7 @@ func (s *store) untouched(ctx context.Context, before state, p policy) bool {
 	if !before.exact {
 		return false
 	}
-	now, err := s.scan(ctx)
+	now, err := s.scanWith(ctx, before.focus)
 	if err != nil || !now.exact || !slices.Equal(now.ignore, before.ignore) || !slices.Equal(now.unreadable, before.unreadable) {
 		return false
 	}

@@ -34,9 +34,14 @@ type Revert struct {
 }
 
 // Guard durably records the present state as "before", in place of any earlier one.
-func (w *Workspace) Guard(ctx context.Context) error {
+// Given globs, it looks only at what they cover, and Restore must protect no more than those.
+func (w *Workspace) Guard(ctx context.Context, only ...string) error {
 	return w.use(ctx, "guard", func(s *store) error {
-		now, err := s.scan(ctx)
+		f, err := focusOn(only, w.before.focus)
+		if err != nil {
+			return err
+		}
+		now, err := s.scanWith(ctx, f)
 		if err != nil {
 			return err
 		}

@@ -150,7 +150,8 @@ func (p project) roundTrip(rules Rules, act func(), want func(before, after map[
 	before, user, elsewhere := p.files(), p.gitState(), p
 	p.kept = p.open()
 	time.Sleep(tick) // so that stamps are trusted
-	must(p.t, p.open().Guard(context.Background()))
+	p.snapshot()
+	must(p.t, p.open().Guard(context.Background(), rules.Protect...))
 	same(p.t, "git state after Guard", p.gitState(), user)
 	act()
 	after, user := p.files(), p.gitState()

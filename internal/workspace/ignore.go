@@ -15,16 +15,6 @@ import (
 
 const ignoreFile = ".gitignore"
 
-// A repository is one that a scan has entered, with its rules for what to ignore.
-type repository struct {
-	Checkout
-	*tracked
-	base    string            // from the store's root to this one: "" or a path that ends in "/"
-	general ignoreRules       // the user's, and the repository's info/exclude
-	files   map[string]string // the text of each ignore file, by its folder from base
-	absent  []string          // the folders whose ignore file git reads from the index
-}
-
 // generalRules reads the rules that lie outside a repository's working tree.
 func generalRules(ctx context.Context, repo Checkout) (rules ignoreRules, err error) {
 	global, err := repo.git().Line(ctx, "config", "--type=path", "--default="+defaultExcludesFile(), "--get", "core.excludesFile")

@@ -14,7 +14,7 @@ func (v *visit) list(folder *os.File) error {
 	switch {
 	case folder == nil:
 	case v.exact && v.was != nil && v.was.stamp == v.stamp && v.changed > 0:
-		v.contents.listed = v.was.contents.listed
+		v.contents.listed, v.unchanged = v.was.contents.listed, true
 	default:
 		names, err := folder.Readdirnames(0)
 		if err != nil {

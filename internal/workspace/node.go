@@ -15,12 +15,15 @@ import (
 )
 
 // A node is a file or a folder, as a scan found it or as an index has it.
-// Once its scan is over it never changes, so later scans share it.
+// Later scans share a file for as long as its stamp holds.
 type node struct {
 	name string
 	stamp
 	id       string // "" for what is in no tree: an empty folder, or a file that could not be read
 	contents *contents
+
+	judged  *focus // the last that was matched against its path
+	covered bool   // by that focus
 }
 
 // contents are what only a folder has.

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/fleet/fleet/internal/git"
 )
 
@@ -21,6 +23,7 @@ type state struct {
 	ignore     ignoreRules
 	unreadable []string // sorted
 
+	focus *focus
 	top   *node
 	repos map[string]*repository
 	exact bool // no change to it can leave every stamp as it is
@@ -36,7 +39,10 @@ type memory struct {
 // scan writes the workspace into the repository as a tree. It fails only when a
 // second try and a try that takes nothing on trust have failed too, since a file may
 // change as it is read, and objects that the last scan wrote may have been pruned.
-func (s *store) scan(ctx context.Context) (now state, err error) {
+func (s *store) scan(ctx context.Context) (state, error) { return s.scanWith(ctx, nil) }
+
+// scanWith is a scan that may be out of date for the files that a focus leaves out.
+func (s *store) scanWith(ctx context.Context, f *focus) (now state, err error) {
 	m := s.memory
 	m.Lock()
 	defer m.Unlock()
@@ -44,7 +50,10 @@ func (s *store) scan(ctx context.Context) (now state, err error) {
 		if try == 2 || m.of.Repo != s.Repo || m.of.Prefix != s.Prefix {
 			m.of, m.last = s.origin, state{}
 		}
-		if now, err = s.rescan(ctx, m.last, try); err == nil {
+		if f != nil {
+			f.mark(m.last.top, "", s.Prefix)
+		}
+		if now, err = s.rescan(ctx, m.last, f, try); err == nil {
 			m.last = now
 			break
 		}
@@ -52,8 +61,8 @@ func (s *store) scan(ctx context.Context) (now state, err error) {
 	return now, err
 }
 
-func (s *store) rescan(ctx context.Context, last state, try int) (state, error) {
-	w := &walk{store: s, last: last, began: time.Now(), repos: map[string]*repository{}}
+func (s *store) rescan(ctx context.Context, last state, f *focus, try int) (state, error) {
+	w := &walk{store: s, last: last, focus: f, began: time.Now(), repos: map[string]*repository{}}
 	repo, err := w.open(ctx, s.Repo, "", last.top == nil && try < 2)
 	if err != nil {
 		return state{}, err
@@ -63,9 +72,19 @@ func (s *store) rescan(ctx context.Context, last state, try int) (state, error) 
 		return state{}, err
 	}
 	top := &node{stamp: root.settled(w.began, false), contents: &contents{}}
-	if err := w.run(ctx, &visit{node: top, repo: repo, was: last.top, seen: repo.top}); err != nil {
+	var (
+		unfit []*node
+		group errgroup.Group
+	)
+	group.Go(func() (err error) { unfit, err = s.vet(ctx, repo.seeds); return err })
+	group.Go(func() error { return w.run(ctx, &visit{node: top, repo: repo, was: last.top, seen: repo.top}) })
+	if err := group.Wait(); err != nil {
 		return state{}, err
 	}
+	for _, file := range unfit {
+		file.id = ""
+	}
+	repo.seeds = nil
 	index := s.scratchIndex("scan" + strconv.Itoa(try))
 	unreadable, err := w.writeFiles(ctx, index)
 	if err == nil {
@@ -73,7 +92,7 @@ func (s *store) rescan(ctx context.Context, last state, try int) (state, error) 
 	}
 	return state{
 		tree: top.id, ignore: gather(w.repos), unreadable: unreadable,
-		top: top, repos: w.repos, exact: !slices.ContainsFunc(w.visits, func(v *visit) bool { return !v.exact }),
+		focus: f, top: top, repos: w.repos, exact: !slices.ContainsFunc(w.visits, func(v *visit) bool { return !v.exact }),
 	}, err
 }
 

@@ -118,3 +118,17 @@ func FuzzParseIndex(f *testing.F) {
 		}
 	})
 }
+
+func TestAFocusHidesNothingFromTheNextSnapshot(t *testing.T) {
+	p := sample(t)
+	p.kept = p.open()
+	p.sh("echo code > pkg/c.go; sleep 0.03")
+	p.snapshot()
+	p.sh("echo edit > pkg/c.go; echo own > pkg/b_test.go")
+	must(t, p.kept.Guard(t.Context(), tests.Protect...))
+	same(t, "command", p.restore(tests).Command, "")
+	p.sh("echo owt > pkg/b_test.go")
+	same(t, "paths", strings.Join(p.restore(tests).Paths, " "), "pkg/b_test.go")
+	tree := p.snapshot()
+	same(t, "files", p.sh("git cat-file blob "+tree+":pkg/c.go; git cat-file blob "+tree+":pkg/b_test.go"), "edit\nown\n")
+}

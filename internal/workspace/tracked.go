@@ -2,14 +2,12 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/fleet/fleet/internal/git"
@@ -20,11 +18,17 @@ type tracked struct {
 	stamp  stamp // of the index file
 	top    *node
 	sparse map[string]string // the ids of the ignore files that a sparse checkout leaves out, by name
+	seeds  []seed            // until they are vetted
 }
 
-// track reads a repository's index, unless it is as it was. With seed, entries
-// that can stand for their files come with stamps, so that those need not be read.
-func (s *store) track(ctx context.Context, repo Checkout, last *tracked, seed bool) (*tracked, error) {
+// A seed is an entry with a stamp, which saves reading its file if that has the same.
+type seed struct {
+	path string
+	*node
+}
+
+// track reads a repository's index, unless it is as it was. Only if it is seeding do entries have stamps.
+func (s *store) track(ctx context.Context, repo Checkout, last *tracked, seeding bool) (*tracked, error) {
 	began := time.Now()
 	now, err := stampOf(nil, repo.GitDir, "index")
 	if err == nil && last != nil && last.stamp == now && now.mode != git.ModeLink {
@@ -44,10 +48,14 @@ func (s *store) track(ctx context.Context, repo Checkout, last *tracked, seed bo
 	case !parsed:
 		stamps = nil
 		entries, err = listIndex(ctx, repo.git())
-	case seed:
+	case seeding:
 		// A file as new as the index may have changed since git read it. One that
 		// is newer than the run is an agent's, who may have forged its entry too.
-		err = s.vet(ctx, entries, stamps, min(now.modified, s.Since))
+		for i, st := range stamps {
+			if max(st.changed, st.modified) >= min(now.modified, s.Since) {
+				stamps[i] = stamp{}
+			}
+		}
 	default:
 		stamps = nil
 	}
@@ -56,31 +64,31 @@ func (s *store) track(ctx context.Context, repo Checkout, last *tracked, seed bo
 	return t, err
 }
 
-// vet keeps a stamp only if it is older than a time, and the entry's blob is the file's
-// own bytes: no filter or encoding applies to it, and it is as long as the file, which
-// rules out converted line ends and keywords.
-func (s *store) vet(ctx context.Context, entries []entry, stamps []stamp, before int64) error {
-	var (
-		converted []string
-		listErr   error
-		wg        sync.WaitGroup
-	)
-	wg.Go(func() {
-		converted, listErr = s.Repo.git().Items(ctx, "ls-files", "-z", "--", ":(exclude,attr:!filter !working-tree-encoding)*")
-	})
-	sizes, err := s.sizes(ctx, idsOf(entries))
-	wg.Wait()
-	if err := errors.Join(err, listErr); err != nil {
-		return err
+// vet returns the seeds whose blob may not be the file's own bytes: a filter or an encoding
+// applies to it, or it is not as long as the file, as with converted line ends and keywords.
+func (s *store) vet(ctx context.Context, seeds []seed) (unfit []*node, err error) {
+	if len(seeds) == 0 {
+		return nil, nil
 	}
-	for i, e := range entries {
-		_, isConverted := slices.BinarySearch(converted, e.name)
-		if size, err := strconv.ParseUint(sizes[i], 10, 32); err != nil || uint32(size) != stamps[i].size || isConverted ||
-			max(stamps[i].changed, stamps[i].modified) >= before {
-			stamps[i] = stamp{}
+	converted, err := s.Repo.git().Items(ctx, "ls-files", "-z", "--", ":(exclude,attr:!filter !working-tree-encoding)*")
+	if err != nil {
+		return nil, err
+	}
+	ids := make([]string, len(seeds))
+	for i, e := range seeds {
+		ids[i] = e.id
+	}
+	sizes, err := s.sizes(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	for i, e := range seeds {
+		_, isConverted := slices.BinarySearch(converted, e.path)
+		if size, err := strconv.ParseUint(sizes[i], 10, 32); err != nil || uint32(size) != e.size || isConverted {
+			unfit = append(unfit, e.node)
 		}
 	}
-	return nil
+	return unfit, nil
 }
 
 // sizes returns the size of each object, or for one that is missing something that is no number.
@@ -91,7 +99,7 @@ func (s *store) sizes(ctx context.Context, ids []string) ([]string, error) {
 
 // arrange sorts entries into folders. Their stamps may be nil.
 func arrange(entries []entry, stamps []stamp) *tracked {
-	t := &tracked{top: &node{contents: &contents{}}, sparse: map[string]string{}}
+	t := &tracked{top: &node{contents: &contents{}}, sparse: map[string]string{}, seeds: make([]seed, 0, len(stamps))}
 	folders := map[string]*contents{"": t.top.contents}
 	var folder func(dir string) *contents
 	folder = func(dir string) *contents {
@@ -107,7 +115,7 @@ func arrange(entries []entry, stamps []stamp) *tracked {
 	for i, e := range entries {
 		dir, name := path.Split(e.name)
 		if nodes[i] = (node{name: name, stamp: stamp{mode: e.mode, changed: -1}, id: e.id}); stamps != nil && stamps[i].mode != "" {
-			nodes[i].stamp = stamps[i]
+			nodes[i].stamp, t.seeds = stamps[i], append(t.seeds, seed{e.name, &nodes[i]})
 		}
 		if name == ignoreFile && e.tag == tagSparse {
 			t.sparse[e.name] = e.id

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -21,6 +20,7 @@ import (
 type walk struct {
 	*store
 	last   state
+	focus  *focus // or nil
 	began  time.Time
 	repos  map[string]*repository // by base
 	visits []*visit               // each folder before those in it
@@ -34,6 +34,7 @@ type visit struct {
 	was, seen *node // in the last scan, and in the repository's index; either may be nil
 
 	exact      bool
+	unchanged  bool    // in its names
 	rules      *string // the text of its ignore file
 	untracked  []*node // children that git may yet ignore
 	unreadable []string
@@ -79,17 +80,6 @@ func (v *visit) descend(visits []*visit, children []*node) []*visit {
 		}
 	}
 	return visits
-}
-
-// note keeps a folder's repository and its rules.
-func (w *walk) note(ctx context.Context, v *visit) {
-	r, folder := v.repo, v.path[len(v.repo.base):]
-	if w.repos[r.base] = r; v.rules != nil {
-		r.files[folder] = *v.rules
-	} else if id := r.sparse[folder+ignoreFile]; id != "" {
-		r.files[folder], _ = r.git().Output(ctx, "cat-file", "blob", id)
-		r.absent = append(r.absent, folder)
-	}
 }
 
 // admit adds to folders their untracked children that git does not ignore, and returns the visits that those need.
@@ -143,9 +133,11 @@ func (w *walk) look(ctx context.Context, v *visit) error {
 	was, seen := cursor(v.was.children()), cursor(v.seen.children())
 	v.contents.children = make([]*node, 0, len(names))
 	for _, name := range names {
-		now, err := stampOf(folder, dir, name)
+		var now stamp
 		child, entry := was.seek(name), seen.seek(name)
-		if errors.Is(err, fs.ErrPermission) {
+		if v.unchanged && w.focus.spares(child) {
+			now = child.stamp
+		} else if now, err = stampOf(folder, dir, name); errors.Is(err, fs.ErrPermission) {
 			v.unreadable = append(v.unreadable, v.path+name)
 		} else if unlessAbsent(err) != nil {
 			return err
@@ -168,43 +160,4 @@ func (w *walk) look(ctx context.Context, v *visit) error {
 		}
 	}
 	return nil
-}
-
-// enter starts a new repository at a submodule, or at one that is nested and holds nothing of the outer's.
-func (w *walk) enter(ctx context.Context, v *visit, dir string) (err error) {
-	if len(v.path) <= len(w.Prefix) || len(v.seen.children()) > 0 {
-		return nil
-	}
-	var inner Checkout
-	if slices.Contains(v.contents.listed, ".git") {
-		inner = checkoutAt(dir)
-	}
-	if inner.Root == "" && v.seen != nil && v.seen.mode == git.ModeSubmodule {
-		inner = w.unversioned(dir)
-	}
-	if inner.Root != "" {
-		if v.repo, err = w.open(ctx, inner, v.path, false); err == nil {
-			v.seen = v.repo.top
-		}
-	}
-	return err
-}
-
-func (w *walk) open(ctx context.Context, c Checkout, base string, seed bool) (*repository, error) {
-	r := &repository{Checkout: c, base: base, files: map[string]string{}}
-	var last *tracked
-	if known := w.last.repos[base]; known != nil && known.Checkout == c {
-		last = known.tracked
-	}
-	var group errgroup.Group
-	group.Go(func() (err error) { r.general, err = generalRules(ctx, c); return err })
-	group.Go(func() (err error) { r.tracked, err = w.track(ctx, c, last, seed); return err })
-	return r, group.Wait()
-}
-
-func (v *visit) readRules(folder *os.File, dir string) {
-	if file, _ := stampOf(folder, dir, ignoreFile); file.mode == git.ModeFile || file.mode == git.ModeExecutable {
-		text, _ := os.ReadFile(filepath.Join(dir, ignoreFile)) // git, too, passes over what it cannot read
-		v.rules = new(string(text))
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -110,8 +111,9 @@ func TestSeedKeepsOnlyExactEntries(t *testing.T) {
 	must(t, p.open().use(t.Context(), "seed", func(s *store) error {
 		index, err := s.track(t.Context(), s.Repo, nil, true)
 		must(t, err)
+		unfit, err := s.vet(t.Context(), index.seeds)
 		for name, want := range map[*node]bool{index.top.child("a_test.go"): true, index.top.child("main.go"): false, index.top.child("pkg").child("b_test.go"): false} {
-			if seeded := name.changed > 0; seeded != want {
+			if seeded := name.changed > 0 && !slices.Contains(unfit, name); seeded != want {
 				t.Errorf("%s: seeded is %t", name.name, seeded)
 			}
 		}
