@@ -10,10 +10,10 @@ import (
 	"github.com/fleet/fleet/internal/modeltest"
 )
 
-// hostile would retitle the window, fill the clipboard, clear the screen, ring and reverse what follows.
-const hostile = "a\x1b]2;owned\ab\x1b]52;c;b3duZWQ=\ac\x1b[2Jd\a\u202e日本語"
+// escapes would retitle the window, fill the clipboard, clear the screen, ring and reverse what follows.
+const escapes = "a\x1b]2;owned\ab\x1b]52;c;b3duZWQ=\ac\x1b[2Jd\a\u202e日本語"
 
-const hostileShown = `abcd\x07\u202e日本語`
+const escapesShown = `abcd\x07\u202e日本語`
 
 const shipWorkflow = `---
 description: Ship a build.
@@ -37,14 +37,14 @@ func terminalScript(release string) (script []modeltest.Reply) {
 		modeltest.Reply{Tool: "mcp__fleet__ask_user", Input: map[string]any{"question": "In which language?", "choices": []string{"English", "French"}}},
 		modeltest.Call("mcp__fleet__spawn_worker", "name", "alpha", "agent_type", "coder", "prompt", "Write alpha.txt"),
 		modeltest.Call("mcp__fleet__spawn_worker", "name", "beta", "agent_type", "coder", "prompt", "Write beta.txt"),
-		modeltest.Say("I have started **two** coders:\n\n- `alpha`\n- `beta`\n\n"+hostile),
+		modeltest.Say("I have started **two** coders:\n\n- `alpha`\n- `beta`\n\n"+escapes),
 		modeltest.Reply{Hang: true},
 		modeltest.Say("I got the queued one."),
 		modeltest.Say("Both files are in."),
 	)
 	for _, name := range []string{"alpha", "beta"} {
 		write := modeltest.Call("Bash", "command", fmt.Sprintf("waitfor %s && echo %s > %[2]s.txt", release, name))
-		write.Text = name + " says " + hostile
+		write.Text = name + " says " + escapes
 		add(`You are the worker \"`+name, write, modeltest.Say("Wrote "+name+".txt"))
 	}
 	return script
@@ -73,10 +73,10 @@ func TestTerminal(t *testing.T) {
 			w.press("Enter")
 			w.awaits("Question from coordinator", "In which language?", "2. French", "Choose with")
 			w.press("2", "Enter")
-			w.awaits("↳ French", `▸ spawn_worker agent_type="coder"`, "● I have started two coders:", "• alpha", hostileShown, "2 workers", "running · ", "!Working")
+			w.awaits("↳ French", `▸ spawn_worker agent_type="coder"`, "● I have started two coders:", "• alpha", escapesShown, "2 workers", "running · ", "!Working")
 
 			w.press("Tab")
-			w.awaits("1 of 2", "alpha says "+hostileShown, "> Bash", "!I have started")
+			w.awaits("1 of 2", "alpha says "+escapesShown, "> Bash", "!I have started")
 			w.press("Tab")
 			w.awaits("2 of 2", "beta says")
 			w.press("Escape")
@@ -94,7 +94,7 @@ func TestTerminal(t *testing.T) {
 			writeFile(t, release, "go")
 			w.awaits("✓ alpha: succeeded", "✓ beta: succeeded", "Both files are in.", "!Working")
 			model.Sent(t, "Add two files.\\nKeep them short.", "French", "Wrote alpha.txt", "Wrote beta.txt")
-			if got := w.run("sh", "-c", "git show main:alpha.txt main:beta.txt; git status --short"); got != "alpha\nbeta\n" {
+			if got := w.run("sh", "-c", "cat alpha.txt beta.txt; git worktree list | grep -c ."); got != "alpha\nbeta\n1\n" {
 				t.Errorf("merged: %q", got)
 			}
 			if got := w.tmux("display", "-p", "#{pane_title} #{buffer_sample}"); strings.Contains(got, "owned") {

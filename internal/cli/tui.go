@@ -7,7 +7,11 @@ import (
 
 // showSession gives the terminal to a session until the person leaves.
 func (a *app) showSession(s *coordinator.Session) error {
-	return tui.Show(a.ctx, a.stdin, a.stdout, s)
+	err := tui.Show(a.ctx, a.stdin, a.stdout, s)
+	if status := s.Status(); status.Opening != "" {
+		a.notef("to go on: fleet --resume %s", status.ID)
+	}
+	return err
 }
 
 // pickSession has the person choose a session to resume, and returns its id, or "" for none.
