@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/coordinator"
 	"github.com/fleet/fleet/internal/launch"
 	"github.com/fleet/fleet/internal/runs"
 )
@@ -54,7 +55,7 @@ func (a *app) dispatch(args []string) (err error) {
 			}
 		}
 		return a.parse([]string{"--help"})
-	case args[0] == "/config" || args[0] == "/diagnose" || args[0] == "/doctor" || args[0] == "/loops": // no workflow can take these
+	case strings.HasPrefix(args[0], "/") && coordinator.IsReserved(args[0][1:]):
 		return a.ownCommand(append([]string{args[0][1:]}, args[1:]...))
 	case strings.HasPrefix(args[0], "/"):
 		return a.slashCommand(args)

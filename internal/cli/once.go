@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"os"
+	"os/signal"
 	"sync"
+	"syscall"
 
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/internal/coordinator"
@@ -10,6 +13,7 @@ import (
 
 // doOnce does one input in a session, with its events as the progress, and prints what came of it.
 func (a *app) doOnce(s *coordinator.Session, text string) error {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a reader that goes away must not take the workers with it
 	_, events, cancel := s.Subscribe()
 	defer cancel()
 	var shown sync.WaitGroup

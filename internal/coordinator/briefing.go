@@ -133,7 +133,7 @@ func workflowList(h *runs.Host) string {
 		for _, p := range w.Params {
 			params = append(params, p.Name.Value+map[bool]string{true: "*"}[p.Required])
 		}
-		text += fmt.Sprintf("\n- %s(%s): %s", l.File.Name, strings.Join(params, ", "), oneLine(l.Description, 300))
+		text += fmt.Sprintf("\n- %s(%s): %s", l.Commands[0], strings.Join(params, ", "), oneLine(l.Description, 300))
 	}
 	return text
 }

@@ -92,9 +92,14 @@ func (s *Session) isFleets(name string) bool {
 	return slices.ContainsFunc(s.options.Commands, func(c Command) bool { return c.Name == name })
 }
 
+// IsReserved reports whether a name is that of a command of fleet's which no workflow can take.
+func IsReserved(name string) bool {
+	return slices.Contains([]string{"config", "diagnose", "doctor", "loops"}, name)
+}
+
 // workflowFor returns nil for a command of fleet's, whose name only a trusted workflow can take.
 func (s *Session) workflowFor(h *runs.Host, name string) (*definitions.Workflow, error) {
-	if h == nil || slices.Contains([]string{"config", "diagnose", "doctor"}, name) {
+	if h == nil || IsReserved(name) {
 		return nil, nil
 	}
 	def, err := h.Workflow(h.Catalog, "/"+name)

@@ -34,7 +34,7 @@ type (
 		Wait bool `json:"wait,omitempty" jsonschema:"First wait, for up to 45 seconds, until none is at work."`
 	}
 	workflowInput struct {
-		Name   string         `json:"name" jsonschema:"The workflow's name."`
+		Name   string         `json:"name" jsonschema:"The workflow's command."`
 		Params map[string]any `json:"params,omitempty"`
 	}
 	askInput struct {
@@ -83,23 +83,18 @@ func started(w Worker, err error) (string, error) {
 	return w.report(), err
 }
 
-// commandLine takes only a name in the catalog and its own params. A path
-// would be trusted as the person's choice, and another flag could be fleet's.
+// commandLine takes only a workflow's command and its own params. A path would be trusted as the
+// person's choice, a part of an autopilot could skip its approval, and another flag could be fleet's.
 func (in workflowInput) commandLine(h *runs.Host) (*definitions.Workflow, []string, error) {
-	name := strings.TrimPrefix(in.Name, "/")
-	if runs.IsPath(in.Name) || name == "" || name[0] == '-' {
+	command := "/" + strings.TrimPrefix(in.Name, "/")
+	if runs.IsPath(command) {
 		return nil, nil, errors.New("give the name of a workflow, not a path")
 	}
-	def, err := h.Workflow(h.Catalog, "/"+name)
-	target := "/" + name
-	if isNotFound(err) {
-		def, err = h.Catalog.Workflow(name)
-		target = name
-	}
+	def, err := h.Workflow(h.Catalog, command)
 	if err != nil {
 		return nil, nil, err
 	}
-	words := []string{"run", target}
+	words := []string{"run", command}
 	for _, key := range slices.Sorted(maps.Keys(in.Params)) {
 		i := slices.IndexFunc(def.Params, func(p *definitions.Param) bool { return p.Key() == plan.Key(key) })
 		if i < 0 {
