@@ -9,7 +9,7 @@ import (
 )
 
 // ceiling leaves room, under 500 MiB, for the program's own pages.
-const ceiling = 450 << 20
+const ceiling = 435 << 20
 
 // Restrain has the collector work harder as the process nears ceiling. Past that
 // the limit stays half as much again as what is live, so that it never thrashes.
