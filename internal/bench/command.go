@@ -17,6 +17,8 @@ type command struct {
 	dir   string
 	argv  []string
 	limit time.Duration // 0 for none
+	// brief halves the time spent on it, as no goal rests on its figure.
+	brief bool
 	// killed says that it is to end by a signal, and not by exiting with 0.
 	killed bool
 	// It must print tally at least this many times.
@@ -110,7 +112,7 @@ func (b *bench) race(commands ...command) ([]timing, error) {
 	for round := range b.Repeats {
 		for i, c := range commands {
 			t := &timings[i]
-			if round > 0 && spent[i] >= b.Spend || t.Unfinished {
+			if round > 0 && (spent[i] >= b.Spend || c.brief && spent[i] >= b.Spend/2) || t.Unfinished {
 				continue
 			}
 			forgetOwnPeak()

@@ -26,7 +26,7 @@ type options struct {
 	Fleet   string        `type:"existingfile" placeholder:"FILE" help:"The binary to measure. By default, this checkout is built."`
 	Dir     string        `type:"path" default:"${cache}" help:"Where the peers are installed and the work is done. Its disk is the one measured."`
 	Repeats int           `default:"31" help:"Time each program at most this often."`
-	Spend   time.Duration `default:"5s" help:"Stop repeating a program once it has taken this long."`
+	Spend   time.Duration `default:"4s" help:"Stop repeating a program once it has taken this long, or half that if no goal rests on it."`
 	Shrink  int           `default:"1" help:"Divide every size by this, for a quick trial."`
 	Write   string        `type:"existingfile" placeholder:"FILE" help:"Replace the tables in this page: docs/performance.md."`
 	JSON    bool          `help:"Print JSON in place of the tables."`

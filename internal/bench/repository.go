@@ -6,15 +6,13 @@ import (
 	"path/filepath"
 )
 
-const (
-	agentStages = 5
-	// editingAgent adds a byte to a tracked file, and costs next to nothing.
-	editingAgent = `{"provider": "edit", "providers": {"edit": {"type": "command", "command": ["/bin/sh", "-c", "echo >> edited; echo done"]}}}`
-)
+// editingAgent adds a byte to a tracked file, and costs next to nothing.
+const editingAgent = `{"provider": "edit", "providers": {"edit": {"type": "command", "command": ["/bin/sh", "-c", "echo >> edited; echo done"]}}}`
 
 // largeRepository times what fleet does around an agent: its sandbox and its snapshots.
 func (b *bench) largeRepository() error {
-	files := map[string]string{"edited": "", workflowFile: workflow(work{n: agentStages}.each("  - { name: s@, agents: [coder], prompt: Edit. }\n"))}
+	const stage = "  - { name: s@, agents: [coder], prompt: Edit. }\n"
+	files := map[string]string{"edited": "", "one.workflow.md": workflow(work{n: 1}.each(stage)), "five.workflow.md": workflow(work{n: 5}.each(stage))}
 	for i := range b.size(50_000) {
 		files[fmt.Sprintf("src/%d/%d/%d.txt", i/2500, i/50%50, i)] = fmt.Sprintln("file", i)
 	}
@@ -22,23 +20,26 @@ func (b *bench) largeRepository() error {
 	if err != nil {
 		return err
 	}
-	run := command{name: "fleet", dir: dir, argv: []string{b.Fleet, "run", workflowFile}}
+	own := command{name: "fleet", dir: dir, argv: []string{b.Fleet}}
 	status := command{name: "git", dir: dir, argv: []string{"git", "status"}}
-	if err := writeFile(filepath.Join(run.home(), ".fleet", "config.json"), editingAgent); err != nil {
+	if err := writeFile(filepath.Join(own.home(), ".fleet", "config.json"), editingAgent); err != nil {
 		return err
 	}
 	if _, err := b.do(status); err != nil { // the first refreshes the index
 		return err
 	}
-	timings, err := b.race(run, status)
+	timings, err := b.race(own.with("run", "one.workflow.md"), own.with("run", "five.workflow.md"), status)
 	if err != nil {
 		return err
 	}
-	edits, err := os.ReadFile(filepath.Join(dir, "edited"))
-	if want := agentStages * timings[0].Runs; err == nil && len(edits) != want {
+	one, five, git := timings[0], timings[1], timings[2]
+	edits, _ := os.ReadFile(filepath.Join(dir, "edited")) // the count tells if it is gone
+	if want := one.Runs + 5*five.Runs; len(edits) != want {
 		return fmt.Errorf("the agents made %d edits, not %d", len(edits), want)
 	}
-	g := goal{Work: "Each of 5 agent stages, among 50,000 files", Limit: 3, Unit: "× `git status`"}
-	b.report.add(g.comparing(timings[0].over(agentStages), timings[1]))
-	return err
+	b.report.add(
+		goal{Work: "A run of one agent stage, among 50,000 files", Limit: 3, Unit: "× `git status`"}.comparing(one, git),
+		goal{Work: "Each of five agent stages there", Limit: 3, Unit: "× `git status`"}.comparing(five.over(5), git),
+	)
+	return nil
 }

@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"math"
 	"os/exec"
 	"slices"
 )
@@ -37,7 +36,7 @@ func rows() []row {
 
 func sideBySide(title string, s shape, n int, targets ...target) func(*bench) error {
 	return func(b *bench) error {
-		timings, err := b.contest(work{s, b.size(n), nothing})
+		timings, err := b.contest(work{s, b.size(n), nothing}, targets)
 		if err != nil {
 			return err
 		}
@@ -54,7 +53,7 @@ func sideBySide(title string, s shape, n int, targets ...target) func(*bench) er
 }
 
 // contest times all the programs that can do some work.
-func (b *bench) contest(w work) ([]timing, error) {
+func (b *bench) contest(w work, targets []target) ([]timing, error) {
 	var commands []command
 	var durable []int
 	for _, p := range b.programs {
@@ -69,6 +68,7 @@ func (b *bench) contest(w work) ([]timing, error) {
 		if err != nil {
 			return nil, err
 		}
+		c.brief = p != b.programs[0] && !slices.ContainsFunc(targets, func(t target) bool { return t.peer == p.name })
 		if p.durable {
 			durable = append(durable, len(commands))
 		}
@@ -116,7 +116,7 @@ func (b *bench) ordinary() error {
 	b.report.add(
 		goal{Work: title, Limit: 40, Unit: "MiB", Measured: float64(s.peak) / (1 << 20)},
 		syncs,
-		goal{Work: title, Limit: 1024, Unit: "journal bytes a stage", Measured: math.Ceil(float64(kept) / float64(n)), Detail: bytesText(kept) + " in all"},
+		goal{Work: title, Limit: 1024, Unit: "journal bytes a stage", Measured: float64(kept) / float64(n), Detail: bytesText(kept) + " in all"},
 	)
 	return nil
 }
