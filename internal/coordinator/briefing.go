@@ -81,6 +81,17 @@ func (s *Session) briefing(h *runs.Host, crew *definitions.Crew, served bool) st
 	return strings.Join(append(parts, roster(h, crew), workflowList(h), gateList(h)), "\n\n")
 }
 
+// startedBy tells a turn that begins again what it has already set going.
+func (s *Session) startedBy(t *turn) (text string) {
+	for _, w := range s.workersThat(func(w *worker) bool { return w.Turn == t.Serial }) {
+		text += "\n- " + w.headline()
+	}
+	if text == "" {
+		return ""
+	}
+	return "\n\nThis turn was cut short once. Do not start again the workers that you started then. " + value.Quote("workers", text[1:])
+}
+
 func (s *Session) unattended() bool { return s.options.Once || s.options.Host.Config.Unattended }
 
 // An agent is a name that a worker can be spawned as.

@@ -132,8 +132,12 @@ func (f *follower) update(report *runs.Report) {
 	case w.fault != nil:
 		text = w.fault.Error()
 	}
+	waits := slices.DeleteFunc(report.Waiting, func(wait runs.WaitReport) bool { return !wait.For.ForPerson() || f.run.Ended() })
+	waits = s.settleApprovals(w, waits)
 	s.restate(w, status, text)
-	s.syncApprovals(w, report)
+	for _, wait := range waits {
+		s.pose(&question{Question: Question{From: w.Name, Text: wait.Message, Choices: wait.Choices, Approval: true}, worker: w, step: wait.Stage})
+	}
 }
 
 // restate records a worker's status, and tells of a change. The lock is held.

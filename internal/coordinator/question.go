@@ -49,9 +49,8 @@ func (s *Session) settle(q *question) {
 	s.emit(Event{Kind: QuestionClosed, Text: cmp.Or(q.answer, "it no longer waits for an answer"), Question: &q.Question})
 }
 
-// syncApprovals has a worker's questions be those that its run waits on. The lock is held.
-func (s *Session) syncApprovals(w *worker, report *runs.Report) {
-	waits := slices.DeleteFunc(slices.Clone(report.Waiting), func(wait runs.WaitReport) bool { return !wait.For.ForPerson() || w.ended() })
+// settleApprovals closes a worker's questions that are not among its waits, and returns the waits that are new.
+func (s *Session) settleApprovals(w *worker, waits []runs.WaitReport) []runs.WaitReport {
 	for _, q := range slices.Clone(s.questions) {
 		if i := slices.IndexFunc(waits, func(wait runs.WaitReport) bool { return q.worker == w && wait.Stage == q.step }); i >= 0 {
 			waits = slices.Delete(waits, i, i+1)
@@ -59,9 +58,7 @@ func (s *Session) syncApprovals(w *worker, report *runs.Report) {
 			s.settle(q)
 		}
 	}
-	for _, wait := range waits {
-		s.pose(&question{Question: Question{From: w.Name, Text: wait.Message, Choices: wait.Choices, Approval: true}, worker: w, step: wait.Stage})
-	}
+	return waits
 }
 
 func (a Answer) text(approval bool) string {

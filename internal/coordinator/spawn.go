@@ -7,7 +7,6 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/internal/runs"
 	"github.com/fleet/fleet/internal/suggest"
 )
@@ -23,8 +22,8 @@ func (s *Session) spawnAgent(job Job, turn int) (now Worker, err error) {
 	if job.Agent = cmp.Or(job.Agent, "general-purpose"); strings.TrimSpace(job.Prompt) == "" {
 		return now, usagef("a worker needs a prompt")
 	}
-	if again := s.workersThat(func(w *worker) bool { return w.repeats(turn) && w.Job != nil && *w.Job == job }); len(again) > 0 {
-		return again[0], nil
+	if again, found := s.recall(turn, func(w *worker) bool { return w.Job != nil && *w.Job == job }); found {
+		return again, nil
 	}
 	if err := s.checkJob(job); err != nil {
 		return now, err
@@ -37,10 +36,27 @@ func (s *Session) spawnAgent(job Job, turn int) (now Worker, err error) {
 	return now, err
 }
 
-// repeats reports whether a turn has already started the worker. A turn that was
-// cut short is taken again from its start, and must not start its workers twice.
-func (w *worker) repeats(turn int) bool {
-	return turn != 0 && w.Turn == turn && w.Status != machine.Failed && w.Status != machine.Cancelled
+// retake is called as the agent begins a turn. One that a crash or a provider's
+// fault cut short begins again, and will ask again for the workers that it started.
+func (s *Session) retake(t *turn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, w := range s.workers {
+		w.forgotten = w.Turn == t.Serial
+	}
+}
+
+// recall gives a turn, once, a worker that it has forgotten starting.
+func (s *Session) recall(turn int, same func(*worker) bool) (_ Worker, found bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, w := range s.workers {
+		if w.forgotten && w.Turn == turn && same(w) {
+			w.forgotten = false
+			return w.Worker, true
+		}
+	}
+	return Worker{}, false
 }
 
 func (s *Session) checkJob(job Job) error {
@@ -68,8 +84,8 @@ func (s *Session) checkJob(job Job) error {
 // spawnCommand makes a worker of a command that drives a run. If there is room
 // for it, it begins at once, so that one that is refused leaves no worker.
 func (s *Session) spawnCommand(name string, words []string, loop bool, turn int) (now Worker, err error) {
-	if again := s.workersThat(func(w *worker) bool { return w.repeats(turn) && slices.Equal(w.Words, words) }); len(again) > 0 {
-		return again[0], nil
+	if again, found := s.recall(turn, func(w *worker) bool { return slices.Equal(w.Words, words) }); found {
+		return again, nil
 	}
 	w := &worker{Worker: Worker{Name: s.reserve(name), Workflow: name, Loop: loop, Task: shellquote.Join(words...)}, Words: words, Turn: turn}
 	pool := s.poolOf(w)

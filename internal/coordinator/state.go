@@ -1,6 +1,8 @@
 package coordinator
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -114,13 +116,13 @@ func own(store *journal.Store, id string) (*flock.Flock, error) {
 		return nil, err
 	}
 	lock := flock.New(lockFile(store, id))
-	for range 30 { // a listing holds it for an instant
-		if got, err := lock.TryLock(); got || err != nil {
-			return lock, err
-		}
-		time.Sleep(5 * time.Millisecond)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second) // a listing holds it for an instant
+	defer cancel()
+	_, err := lock.TryLockContext(ctx, 5*time.Millisecond)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, usagef("session %s is open in another process", id)
 	}
-	return nil, usagef("session %s is open in another process", id)
+	return lock, err
 }
 
 func usagef(format string, args ...any) error { return runs.Usage(fmt.Errorf(format, args...)) }

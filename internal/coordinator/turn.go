@@ -3,7 +3,6 @@ package coordinator
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -137,7 +136,10 @@ func (s *Session) runTurn(ctx context.Context, t *turn) (*runs.Run, error) {
 			return nil, err
 		}
 		defer revoke()
-		r.Company.Tools, r.Company.Briefing = tools, func(served bool) string { return s.briefing(h, crew, served) }
+		r.Company.Tools, r.Company.Briefing = tools, func(served bool) string {
+			s.retake(t)
+			return s.briefing(h, crew, served) + s.startedBy(t)
+		}
 		r.Visit(leadRights(h))
 	}
 	return r, r.Drive(ctx, c, watcher{s, lead})
@@ -158,7 +160,7 @@ func (s *Session) resumeTurn(h *runs.Host) (*runs.Run, error) {
 	}
 	if err := r.CatchUp(nil); err != nil {
 		r.Close()
-		return nil, errors.Join(errors.New("the interrupted turn cannot be taken up"), err)
+		return nil, err
 	}
 	return r, nil
 }

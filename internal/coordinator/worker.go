@@ -29,6 +29,7 @@ type worker struct {
 	followed  bool
 	poke      chan struct{} // has its follower look now
 	fault     error         // why it could not be driven
+	forgotten bool          // by the turn that started it
 	dismissed bool          // by Stop
 	recent    bool          // it has been busy since the session was opened
 }
