@@ -1,7 +1,6 @@
 package runs
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/permission"
@@ -48,10 +46,11 @@ func (h *Host) CompileSolo(s Solo) (*plan.Plan, error) {
 		Name      string   `json:"name"`
 		Agents    []string `json:"agents"`
 		Prompt    string   `json:"prompt"`
+		Session   string   `json:"session"` // so that the machine keeps its name
 		Model     string   `json:"model,omitempty"`
 		Provider  string   `json:"provider,omitempty"`
 		Overrides *rights  `json:"permissionOverrides,omitempty"`
-	}{Name: "work", Agents: []string{s.Agent}, Prompt: "{{ params.prompt }}", Model: literal(s.Model), Provider: literal(s.Provider)}
+	}{Name: "work", Agents: []string{s.Agent}, Prompt: "{{ params.prompt }}", Session: "continue", Model: literal(s.Model), Provider: literal(s.Provider)}
 	if s.ReadOnly {
 		stage.Overrides = new(rights)
 	}
@@ -88,7 +87,7 @@ func (r *Run) Visit(rights permission.Profile) {
 
 // Conversation returns the provider's name for the conversation of a Solo that has succeeded.
 func (r *Run) Conversation() string {
-	return cmp.Or(r.Machine.Root().Stages[0].Last, new(machine.Result)).Session
+	return r.Machine.Root().Stages[0].Sessions["0"] // of its only step
 }
 
 // With returns the host under other settings, with its definitions read afresh.
