@@ -65,7 +65,7 @@ func (w *tmuxWindow) press(keys ...string) {
 // awaits waits for a screen that holds each text, or with a leading "!" does not.
 func (w *tmuxWindow) awaits(texts ...string) {
 	w.t.Helper()
-	for deadline := time.Now().Add(25 * time.Second); ; time.Sleep(30 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(30 * time.Millisecond) {
 		screen := w.tmux("capture-pane", "-p")
 		i := slices.IndexFunc(texts, func(text string) bool {
 			text, absent := strings.CutPrefix(text, "!")

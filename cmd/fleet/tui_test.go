@@ -115,7 +115,7 @@ func TestTerminal(t *testing.T) {
 			w.press("C-c")
 			w.awaits("again to leave")
 			w.press("C-c")
-			w.awaits("fleet --resume ", "!❯")
+			w.awaits("to go on: fleet --resume ", "!Message the")
 
 			w.press("NO_COLOR=yes fleet --resume-all", "Enter")
 			w.awaits("Resume a session", "demo", "Add two files.")
@@ -127,7 +127,7 @@ func TestTerminal(t *testing.T) {
 			w.press("Up")
 			w.awaits("│ ❯ /ship --target live")
 			w.press("C-c", "C-d")
-			w.awaits("fleet --resume ", "!❯")
+			w.awaits("to go on: fleet --resume ", "!Message the")
 		})
 	}
 }
