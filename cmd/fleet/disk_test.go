@@ -110,7 +110,7 @@ func (p *process) checkSays(texts ...string) {
 			return
 		}
 	}
-	p.v.Fatalf("%v does not say one of %q:\n%s\n%s", p.cmd.Args, texts, p.stderr, p.stdout)
+	p.v.Errorf("%v does not say one of %q:\n%s\n%s", p.cmd.Args, texts, p.stderr, p.stdout)
 }
 
 // TestEnduranceOfDamage harms the database of a run that waits. Approving it

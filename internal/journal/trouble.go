@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -16,14 +17,15 @@ func checksum(events []byte) int64 { return int64(crc32.ChecksumIEEE(events)) }
 
 // explain says what an error of SQLite's means for the user, and what can be done about it.
 func explain(err error) error {
-	fault, ok := errors.AsType[*sqlite.Error](err)
-	if !ok {
-		return err
+	var code int
+	if fault, ok := errors.AsType[*sqlite.Error](err); ok {
+		code = fault.Code() & 0xff
 	}
-	switch fault.Code() & 0xff {
-	case codes.SQLITE_FULL, codes.SQLITE_IOERR, codes.SQLITE_CANTOPEN:
+	_, unreadable := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case code == codes.SQLITE_FULL, code == codes.SQLITE_IOERR, code == codes.SQLITE_CANTOPEN:
 		return fmt.Errorf("%w\n  its disk may be full or read-only; what was recorded is safe, and `fleet resume` goes on once it can be written", err)
-	case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB:
+	case code == codes.SQLITE_CORRUPT, code == codes.SQLITE_NOTADB, unreadable, errors.Is(err, errAltered), errors.Is(err, errMissing):
 		return fmt.Errorf("%w\n  it is damaged: restore it from a backup, or move it aside to begin a new one", err)
 	}
 	return err
