@@ -1,11 +1,8 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/fleet/fleet/engine/machine"
 )
@@ -65,20 +62,11 @@ func (d *driver) launch(tasks []*Task) {
 func (d *driver) complete(c completion) {
 	delete(d.watched, c.task)
 	d.passOnWarnings(c.task)
-	if d.check(cmp.Or(c.err, c.outcome.lackOfRoom(c.task))) {
+	if d.check(c.err) {
 		d.apply(c.event)
 		d.schedule(c.task, c.outcome)
 	}
 	d.dismiss(c.task, c.outcome.OK())
-}
-
-// lackOfRoom returns an error if a step could not be done for a full disk. That is no
-// result: the run stops, and can be resumed. It goes by the text, which is all that git gives.
-func (o Outcome) lackOfRoom(t *Task) error {
-	if o.Reason != machine.ReasonError || !strings.Contains(strings.ToLower(o.Message), "no space left on device") {
-		return nil
-	}
-	return fmt.Errorf("%s: %s\n  a disk is full; `fleet resume` goes on once there is room", t.At, o.Message)
 }
 
 // execute does a task, and says what its ending means. It runs on a goroutine of its own.
@@ -87,7 +75,7 @@ func (d *driver) execute(ctx context.Context, t *Task) (Outcome, machine.EventKi
 		return Outcome{Failure: pastDeadline.Failure}, machine.Finished
 	}
 	outcome := d.Executor.Execute(ctx, t)
-	if outcome.Final || outcome.OK() && outcome.Hold == "" {
+	if outcome.Abort != nil || outcome.Final || outcome.OK() && outcome.Hold == "" {
 		return outcome, machine.Finished
 	}
 	if stopped, ok := errors.AsType[stoppage](context.Cause(ctx)); ok {

@@ -129,6 +129,8 @@ type Outcome struct {
 	// RetryAt is when that hold lifts, if it is known.
 	Hold    machine.Hold
 	RetryAt time.Time
+	// Abort, if set, stops the run with nothing recorded of the step, as a crash would.
+	Abort error
 
 	Output   any // in normal form
 	Text     any // a string, or nil if it is just Output as text
@@ -138,6 +140,11 @@ type Outcome struct {
 	Reapply  string
 	Usage    machine.Usage
 }
+
+// An Abort is an error that is no fault of the workflow's. From Snapshot too, it stops the run, which can be resumed.
+type Abort string
+
+func (a Abort) Error() string { return string(a) }
 
 func (o Outcome) encode(blobs value.Blobs) (_ *machine.Result, err error) {
 	r := &machine.Result{Failure: o.Failure, ExitCode: o.ExitCode, Session: o.Session, Reverted: o.Reverted, Reapply: o.Reapply, Usage: o.Usage}

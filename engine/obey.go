@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/fleet/fleet/engine/machine"
@@ -34,7 +35,9 @@ func (d *driver) obey(c machine.Command) {
 		e.Kind = machine.Concluded
 		err = d.conclude(place, &e)
 	}
-	if err != nil {
+	if _, aborts := errors.AsType[Abort](err); aborts {
+		d.check(err)
+	} else if err != nil {
 		e.Error = err.Error()
 	}
 	d.apply(e)
@@ -178,6 +181,8 @@ func (d *driver) record(t *Task, outcome Outcome, kind machine.EventKind) {
 
 func (o Outcome) event(blobs value.Blobs, at machine.Address, kind machine.EventKind) (machine.Event, error) {
 	switch {
+	case o.Abort != nil:
+		return machine.Event{}, o.Abort
 	case o.Final:
 		kind, o.Hold = machine.Finished, ""
 	case o.Hold != "":

@@ -2,7 +2,6 @@ package gates
 
 import (
 	"context"
-	"errors"
 	"sync"
 
 	"github.com/fleet/fleet/engine"
@@ -21,6 +20,7 @@ type Protector struct {
 	mu     sync.Mutex
 	inside int
 	saved  string // the command that reapplies all that has been put back since "before"
+	fault  error  // why files could not be put back. "Before" is then kept, for a resumed run to try again
 }
 
 // Around runs an agent, then puts back what it had no leave to change.
@@ -54,7 +54,9 @@ func (p *Protector) Recover(ctx context.Context, t *engine.Task, outcome engine.
 func (p *Protector) enter(ctx context.Context) (saved string, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.inside == 0 {
+	if p.fault != nil {
+		return "", p.fault
+	} else if p.inside == 0 {
 		p.saved, err = "", p.Workspace.Guard(ctx, p.Globs...)
 	}
 	if err == nil {
@@ -65,8 +67,8 @@ func (p *Protector) enter(ctx context.Context) (saved string, err error) {
 
 func (p *Protector) restore(ctx context.Context, t *engine.Task, outcome engine.Outcome) engine.Outcome {
 	revert, err := p.Workspace.Restore(ctx, workspace.Rules{Protect: p.Globs, MayEdit: t.Inputs.MayEdit, MayAdd: t.Inputs.MayAdd})
-	if p.saved = revert.Command; p.inside == 0 {
-		err = errors.Join(err, p.Workspace.Release())
+	if p.saved, p.fault = revert.Command, err; p.inside == 0 && err == nil {
+		err = p.Workspace.Release()
 	}
 	if outcome.Reverted, outcome.Reapply = revert.Paths, revert.Command; err != nil {
 		outcome.Failure = machine.Fault("cannot put back the protected files: " + err.Error())

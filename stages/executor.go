@@ -2,6 +2,7 @@
 package stages
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -70,7 +71,10 @@ func New(p Params) *Executor {
 
 // Execute implements engine.Executor.
 func (x *Executor) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
-	x = x.space(t)
+	return x.withRoom(t, x.space(t).execute(ctx, t))
+}
+
+func (x *Executor) execute(ctx context.Context, t *engine.Task) engine.Outcome {
 	log := x.openLog(t)
 	defer log.Close()
 	switch t.Step.Kind {
@@ -108,15 +112,19 @@ func (x *Executor) Recover(ctx context.Context, t *engine.Task) engine.Outcome {
 	}
 	if x = x.space(t); t.Step.Edits() {
 		if outcome, did := x.recoverApart(ctx, t, outcome); did {
-			return outcome
+			return x.withRoom(t, outcome)
 		}
 	}
-	return x.confinement.recover(ctx, t, outcome)
+	return x.withRoom(t, x.confinement.recover(ctx, t, outcome))
 }
 
 // Snapshot implements engine.Executor.
 func (x *Executor) Snapshot(ctx context.Context, s engine.Space) (string, error) {
-	return x.in(s).Workspace.Snapshot(ctx, "pass")
+	tree, err := x.in(s).Workspace.Snapshot(ctx, "pass")
+	if err != nil {
+		err = cmp.Or(x.abortIfFull(err.Error()), err)
+	}
+	return tree, err
 }
 
 // Fact implements engine.Executor.

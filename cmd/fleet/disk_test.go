@@ -23,7 +23,8 @@ func TestEnduranceOfAFullDisk(t *testing.T) {
 		onSmallDisk(t)
 		return
 	}
-	path, random, filler := pathWithoutAgents(t), rand.New(rand.NewPCG(*endureSeed, 0)), filepath.Join(disk, "filler")
+	path, random, filler := pathWithoutAgents(t), rand.New(rand.NewPCG(*endureSeed, 0)), filepath.Join(disk, "spare", "filler")
+	writeFile(t, filler, "")
 	leave := func(kib int) {
 		_ = os.WriteFile(filler, make([]byte, 4<<20), 0o600) // as much as fits
 		if info, err := os.Stat(filler); err != nil || os.Truncate(filler, max(0, info.Size()-int64(kib)<<10)) != nil {
@@ -47,6 +48,16 @@ func TestEnduranceOfAFullDisk(t *testing.T) {
 			}
 			leave(random.IntN(400))
 		})
+	}
+
+	// What could not be put back for lack of room is put back on resuming.
+	v := fresh().with("endurance/filling").inRepository()
+	v.env = append(v.env, "SPARE="+filepath.Dir(filler), "FLEET_SANDBOX_WRITABLE="+v.records+":"+filepath.Dir(filler))
+	v.fleet("run", "filling", "--json").expect(1).checkSays("disk")
+	v.fleet("resume", "last", "--json").expect(1).checkSays("disk", "no space left on device")
+	v.check(os.Remove(filler))
+	if reverted := v.fleet("resume", "last", "--json").expect(0).report().Reverted; len(reverted) != 1 {
+		t.Errorf("these were put back: %v", reverted)
 	}
 
 	calm := newVictim(t, path).with("resume/killed").inRepository().fleet("run", "outer", "--json").expect(0)
@@ -147,7 +158,7 @@ func TestEnduranceOfDamage(t *testing.T) {
 			r.judge(fmt.Sprint(p.report().Outputs["token"]), 0)
 		} else {
 			noticed++
-			p.checkSays("damaged")
+			p.checkSays("damaged", "fleet.db", "has no runs", "is gone") // the last two if a path was altered
 		}
 	}
 	t.Logf("%d of %d harms gave an error; the others touched nothing that was needed", noticed, trials)

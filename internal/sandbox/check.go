@@ -18,8 +18,8 @@ const maxNamed = 20
 
 // check saves and puts back what no member had leave to change.
 func (w *Warden) check(ctx context.Context) {
-	if err := w.checkReserved(); err != nil {
-		w.blame(func(m *member) bool { return len(m.Reserved) > 0 }, "cannot put back git's settings or the definitions: "+err.Error())
+	if w.unchecked = w.checkReserved(); w.unchecked != nil {
+		w.blame(func(m *member) bool { return len(m.Reserved) > 0 }, "cannot put back git's settings or the definitions: "+w.unchecked.Error())
 	}
 	if !w.state.Guarded {
 		return
@@ -27,6 +27,7 @@ func (w *Warden) check(ctx context.Context) {
 	unbound := func(m *member) bool { return len(m.Reach) > 0 }
 	switch revert, err := w.tree.Restore(ctx, w.state.Rules); {
 	case err != nil:
+		w.unchecked = err
 		w.blame(unbound, "cannot put back what is outside the agent's scope: "+err.Error())
 	case revert.Command != w.state.Reapply:
 		w.state.Reapply = revert.Command
@@ -79,6 +80,9 @@ func (w *Warden) blame(could func(*member) bool, message string) {
 // rearm records "before" for the members that there are now. It follows a check.
 // What is already being watched keeps its record, so no change slips in between.
 func (w *Warden) rearm(ctx context.Context) error {
+	if w.unchecked != nil {
+		return w.unchecked
+	}
 	return errors.Join(w.rearmReserved(), w.rearmTree(ctx), w.store())
 }
 

@@ -29,6 +29,8 @@ type Warden struct {
 	state  state
 	loaded bool
 	free   int // unconfined commands that are running
+	// unchecked is why the last check could not put everything back. Its records then stay, for a later one.
+	unchecked error
 }
 
 // state is kept on disk while there are members, so that a crash loses nothing.
@@ -105,6 +107,9 @@ func (w *Warden) Leave(ctx context.Context, name string) (breaches []string, err
 			}
 		}
 		w.state.Made = nil
+	}
+	if w.unchecked != nil && len(m.Breaches) > 0 {
+		return m.Breaches, nil
 	}
 	return m.Breaches, w.rearm(ctx)
 }
