@@ -15,7 +15,7 @@ func TestAYearInThreeZones(t *testing.T) {
 	zones := []string{"America/New_York", "Europe/London", "Australia/Lord_Howe"}
 	counts := map[string]int{"30 1 * * *": 365, "30 2 * * 0": 52, "15 2 1-7 * *": 12 * 7, "0 0 31 * *": 7, "0 9 13 2 5": 4 + 1}
 	if testing.Short() {
-		delete(counts, "30 1 * * *")
+		t.Skip("it commits some 1,500 fires")
 	}
 	id := func(zone, when string) string { return fmt.Sprintf("%x", zone+when) }
 	inWorld(t, func(w *world) {
