@@ -27,7 +27,7 @@ func (x *Executor) gate(ctx context.Context, t *engine.Task, log io.Writer) engi
 	}
 	return x.confinement.confine(ctx, t, step, func(launcher, env []string) engine.Outcome {
 		// What it left running could change files after they were checked.
-		defer proc.Sweep(x.tag(t))
+		defer proc.Sweeper(x.tag(t))()
 		outcome := gates.OfCommand(x.command(ctx, t, proc.Spec{Launcher: launcher, Env: slices.Concat(env, t.Inputs.Env)}, log))
 		if text, _ := outcome.Text.(string); launcher != nil && !outcome.OK() && strings.Contains(strings.ToLower(text), "permission denied") {
 			outcome.Message += " (if it was denied a folder that it needs, add that to sandbox.writable)"

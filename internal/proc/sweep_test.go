@@ -160,3 +160,19 @@ func BenchmarkSweepNothing(b *testing.B) {
 		Sweep("nothing has this tag")
 	}
 }
+
+func TestSweeperEndsWhatBriefWorkLeft(t *testing.T) {
+	needLinux(t)
+	for _, script := range []string{"setsid sleep 999 &", "setsid -f setsid -f setsid -f sleep 999 &"} {
+		for range 10 {
+			tag := newTag(t)
+			sweep := Sweeper(tag)
+			if _, err := Run(t.Context(), Spec{Script: script, Env: basicEnv(), Tag: tag + "/stage"}); err != nil {
+				t.Fatal(err)
+			}
+			if sweep(); Sweep(tag) > 0 {
+				t.Fatalf("%q left a process", script)
+			}
+		}
+	}
+}

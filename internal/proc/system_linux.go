@@ -3,6 +3,7 @@ package proc
 import (
 	"bytes"
 	"errors"
+	"io"
 	"os"
 	"slices"
 	"strconv"
@@ -34,21 +35,33 @@ const (
 	kernelThreadFlag = 0x200000
 )
 
-// processes lists the live processes.
+// maxListings bounds the search on a machine that never stops forking.
+const maxListings = 20
+
+// processes lists the live processes. One that has gone by the time it is read
+// may have forked first, as a daemon does, so then the newcomers are read too.
 func processes() (table []process) {
 	dir, err := os.Open("/proc")
 	if err != nil {
 		return nil
 	}
 	defer dir.Close()
-	names, _ := dir.Readdirnames(-1) // on error, those read so far
-	r := procReader{dir: int(dir.Fd())}
-	for _, name := range names {
-		if name[0] < '0' || name[0] > '9' {
-			continue
+	r, seen := procReader{dir: int(dir.Fd())}, map[string]bool{}
+	for range maxListings {
+		_, _ = dir.Seek(0, io.SeekStart)
+		names, _ := dir.Readdirnames(-1) // on error, those read so far
+		gone := false
+		for _, name := range names {
+			if name[0] < '0' || name[0] > '9' || seen[name] {
+				continue
+			}
+			p, ok := r.process(name)
+			if seen[name], gone = true, gone || !ok; ok {
+				table = append(table, p)
+			}
 		}
-		if p, ok := r.process(name); ok {
-			table = append(table, p)
+		if !gone {
+			break
 		}
 	}
 	return table

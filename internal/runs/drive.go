@@ -111,6 +111,7 @@ func providers(c *config.Config) func(string) (provider.Provider, string, error)
 }
 
 func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error) {
+	sweep := proc.Sweeper(r.ID)
 	if r.Machine.Root() != nil {
 		if left := proc.Sweep(r.ID); left > 0 {
 			w.Note(fmt.Sprint("leftover processes ended: ", left))
@@ -157,7 +158,7 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error)
 		}
 	}
 	status, err := engine.Drive(ctx, params)
-	proc.Sweep(r.ID)
+	sweep()
 	if err != nil {
 		return err
 	}
