@@ -100,12 +100,12 @@ func table(source []string) (lines []line) {
 		for column, cell := range row {
 			row[column] = cell + spaces(widths[column]-ansi.StringWidth(cell))
 		}
-		l := line{lead: "  ", text: strings.TrimRight(strings.Join(row, "  "), " ")}
+		l := line{lead: "  ", table: true, text: strings.TrimRight(strings.Join(row, "  "), " ")}
 		if row == nil {
 			for _, width := range widths {
 				l.text += strings.Repeat("─", width) + "  "
 			}
-			l.text, l.ink, l.brief = strings.TrimSpace(l.text), faint, true
+			l = line{lead: "  ", text: strings.TrimSpace(l.text), ink: faint, brief: true}
 		}
 		lines = append(lines, l)
 	}

@@ -67,8 +67,11 @@ func (m menu) view(width, room int) []string {
 		rows[room-1] = spread(rows[room-1], faint.on(fmt.Sprintf(" %d/%d", max(m.at, 0)+1, len(m.items))), width)
 	}
 	if c := m.command; c.Name != "" && (c.Args != "" || len(rows) == 0) {
-		usage := line{lead: "  ", text: accent.on(oneLine("/"+c.Name+" "+c.Args)) + "  " + faint.on(oneLine(c.Help))}.rows(width)
-		rows = append(usage[:min(len(usage), 3)], rows...)
+		usage := line{lead: "  ", text: oneLine("/" + c.Name + " " + c.Args), ink: accent}.rows(width)
+		if usage = usage[:min(len(usage), 2)]; strings.Contains(m.line, " ") { // else the list has it
+			usage = append(usage, "  "+faint.on(oneLine(c.Help)))
+		}
+		rows = append(usage, rows...)
 	}
 	return rows
 }

@@ -18,6 +18,7 @@ type line struct {
 	ink   ink
 	prose bool // has inline Markdown
 	brief bool // is clipped to one row
+	table bool // may have columns, of which the last wraps by itself
 }
 
 // filled returns lines like l for each line of a clean text. Only the first has the lead.
@@ -38,6 +39,9 @@ func (l line) filled(text string) (lines []line) {
 }
 
 func (l line) rows(width int) []string {
+	if gap := strings.LastIndex(l.text, "  ") + 2; l.table && gap > 2 && ansi.StringWidth(l.lead+l.text[:gap]) < width*2/3 {
+		l.lead, l.text = l.lead+l.text[:gap], l.text[gap:]
+	}
 	text, indent := l.ink.on(l.text), ansi.StringWidth(l.lead)
 	if l.prose {
 		text = emphasised(l.text)

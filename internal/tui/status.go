@@ -12,9 +12,6 @@ import (
 
 // statusLine says which session this is on the left, and how it stands on the right.
 func (m *model) statusLine() string {
-	if m.flash != "" {
-		return "  " + bold.on(m.flash)
-	}
 	s := m.status
 	var chips []string
 	if s.Stuck != "" {
@@ -33,6 +30,12 @@ func (m *model) statusLine() string {
 	workers := m.workers.count(func(w coordinator.Worker) bool { return !w.Loop && w.Active() })
 	right := strings.Join(append(chips, dotted(counted(workers, "worker"), counted(loops, "loop"), progress.Cost(s.Usage))), " ")
 
+	if m.leaving {
+		right = ""
+	}
+	if m.flash != "" {
+		return spread("  "+bold.on(m.flash), right+"  ", m.width)
+	}
 	name := clip(oneLine(cmp.Or(s.Name, s.ID)), 24)
 	left := dotted(name, oneLine(s.Provider), oneLine(s.Model), oneLine(s.Effort), oneLine(s.Crew))
 	if roomy := dotted(left, "? for keys"); ansi.StringWidth(roomy+right)+8 < m.width {

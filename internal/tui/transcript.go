@@ -66,7 +66,7 @@ func linesFor(e coordinator.Event) []line {
 	text := strings.TrimRight(clean(e.Text), "\n")
 	switch e.Kind {
 	case coordinator.Output:
-		return line{lead: "  "}.filled(text)
+		return line{lead: "  ", table: true}.filled(text)
 	case coordinator.QuestionOpened:
 		if !fitsCard(e.Question.Text) {
 			return asked(e.Question)

@@ -66,7 +66,7 @@ type model struct {
 	busySince     time.Time
 	refreshed     time.Time
 	ticking       bool
-	flash         string // takes the status line's place until the next key
+	flash         string // stands in the status line until the next key
 	showKeys      bool
 	leaving       bool // one more Ctrl-C or Ctrl-D leaves
 }

@@ -77,7 +77,13 @@ func standing(w coordinator.Worker) string {
 	return dotted(string(w.Status), took, cost)
 }
 
-func kindOf(w coordinator.Worker) string { return oneLine(cmp.Or(w.Agent, w.Workflow)) }
+// kindOf says what a worker is, unless its name does.
+func kindOf(w coordinator.Worker) string {
+	if kind := cmp.Or(w.Agent, w.Workflow); kind != w.Name {
+		return oneLine(kind)
+	}
+	return ""
+}
 
 // strip lists the workers that have not ended, a row each.
 func (r roster) strip(width, room int) (rows []string) {
