@@ -142,7 +142,9 @@ func (a *app) session(line sessionLine, text string) error {
 	return cmp.Or(a.showSession(s), s.Close())
 }
 
-func (a *app) onTerminal() bool { return isTerminal(a.stdin) && isTerminal(a.stdout) }
+func (a *app) onTerminal() bool {
+	return isTerminal(a.stdin) && isTerminal(a.stdout) && os.Getenv("TERM") != "dumb"
+}
 
 func (a *app) checkSessionFlags() error {
 	if a.host != nil && a.host.Config.Detach {
