@@ -34,7 +34,7 @@ func BenchmarkDashboard(b *testing.B) {
 		}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			page := newBrowser(newSite(b, binary, map[string]string{"large": c.workflow}))
+			page := newBrowser(newSite(b, binary, map[string]string{"large": c.workflow}, "AGENTS_FLEET_SESSION_TELEMETRY_MAX_MB=200"))
 			page.fleet("run", "large")
 			var times []time.Duration
 			for b.Loop() {

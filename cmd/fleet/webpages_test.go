@@ -60,6 +60,7 @@ func TestDashboardWatchApproveAndReplay(t *testing.T) {
 
 	b.sees(node("hold", "running"), "<img")
 	b.sees(node("sure", "pending"), "")
+	b.sees(".inspector h2", "holdrunning")
 	b.write(filepath.Join(b.dir, "go"), "go")
 	b.sees(".wait p", hostileText)
 	b.sees(node("verify", "succeeded"), "×2")
@@ -71,7 +72,6 @@ func TestDashboardWatchApproveAndReplay(t *testing.T) {
 	b.press(".wait input", hostileText)
 	b.press("[data-action=approve]", kb.Enter)
 	b.sees("h1 .pill", "succeeded")
-	b.press(".inspector > header button", kb.Enter)
 	b.sees(".pane", hostileText)
 	b.replay()
 	b.expect(403, "POST", "/api/runs", "", "Authorization", "Bearer "+b.eval("Object.values({ ...localStorage, ...sessionStorage }).join()"))

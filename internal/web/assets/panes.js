@@ -28,7 +28,7 @@ function entry({ kind, text: said, tool, decision, why }) {
 
 export function conversation({ transcript = [], steers = [] }, until) {
   const entries = transcript.filter(({ time }) => time <= until);
-  return entries.length ? [entries.map(entry), until === Infinity && steers.map((said) => block("message from you", said, ".said.prompt"))] : empty("Nothing has been said yet.");
+  return entries.length ? [entries.map(entry), until === Infinity && steers.map((said) => block("message from you", said, ".said.prompt"))] : empty("No conversation has been recorded.");
 }
 
 export function outcome({ script, inputs, result }, settled) {

@@ -13,9 +13,16 @@ const MOST_WAITS = 20;
 /** The calls that lead to a workflow, outermost first. */
 const callers = (film, path) => (path ? [...callers(film, film.steps.get(path).path), film.steps.get(path)] : []);
 
+/** The stage to show until a person chooses one: where the work is, or where it failed. */
+function spotlight({ order, atEnd, ended, head }) {
+  const latest = (...statuses) => order.findLast(({ path, status }) => !path && statuses.includes(status));
+  const step = atEnd && ended ? head.status === "failed" && latest("failed") : latest("waiting") ?? latest("running") ?? latest("succeeded", "failed");
+  return { stage: step?.stage };
+}
+
 export function runView(page, loaded, source, signal) {
   const film = new Film(loaded);
-  let chosen = {};
+  let chosen = {}, following = true;
 
   /** What the parts share. A choice that the film has not come to gives way to the nearest that it has. */
   const view = {
@@ -25,7 +32,7 @@ export function runView(page, loaded, source, signal) {
     get stage() { return view.path === (chosen.path ?? "") ? chosen.stage : undefined; },
     get step() { return film.steps.get(chosen.at) ?? film.stepsOf(view.path, view.stage).at(-1); },
     select({ path, stage, at }) {
-      chosen = { path, stage, at };
+      [chosen, following] = [{ path, stage, at }, false];
       graph.reveal(stage);
       draw();
     },
@@ -67,6 +74,9 @@ export function runView(page, loaded, source, signal) {
   const crumb = (path, label) => h("button.quiet", { "aria-current": path === view.path && "location", onclick: () => view.select({ path }) }, label);
 
   function draw() {
+    const before = chosen.stage;
+    if (following) chosen = spotlight(film);
+    if (chosen.stage !== before) graph.reveal(chosen.stage);
     drawTitle();
     drawWaits();
     redraw(buttons, [film.atEnd, film.head.status, film.head.reason], () => film.atEnd && runButtons(film, view));
@@ -87,7 +97,5 @@ export function runView(page, loaded, source, signal) {
   }
 
   draw();
-  const troubled = film.order.findLast((step) => (film.head.status === "failed" ? step.status === "failed" : step.status === "waiting" || step.status === "running"));
-  if (troubled) view.select({ path: troubled.path, stage: troubled.stage });
   if (source.follow && !film.ended) follow();
 }
