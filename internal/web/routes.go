@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 
+	"github.com/fleet/fleet/internal/schedule"
 	"github.com/fleet/fleet/internal/web/access"
 	"github.com/fleet/fleet/internal/web/api"
 	"github.com/fleet/fleet/internal/web/descriptor"
@@ -51,7 +52,7 @@ func (s *Server) signIn(context.Context, api.None) (session, error) {
 }
 
 func (s *Server) health(context.Context, api.None) (descriptor.Health, error) {
-	return descriptor.Health{InstanceID: s.Descriptor.InstanceID, PID: s.Descriptor.PID, Started: s.started}, nil
+	return descriptor.Health{InstanceID: s.Descriptor.InstanceID, PID: s.Descriptor.PID, Started: s.started, Schedules: schedule.DaemonRunning(s.Host.Config.Home)}, nil
 }
 
 func (s *Server) describe(context.Context, api.None) (*api.Document, error) {

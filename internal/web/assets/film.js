@@ -40,6 +40,12 @@ export class Film {
   stepsOf(path, name) { return this.byStage.get(keyOf(path, name)) ?? []; }
   graphAt(path) { return this.graphs[path ? this.steps.get(path).calls : 0]; }
 
+  /** The step that says most of a stage: the last of this visit to share its status, or else the latest. */
+  keyStep(path, name) {
+    const steps = this.stepsOf(path, name), { status, visits } = this.stage(path, name);
+    return steps.findLast((step) => step.visit === visits && step.status === status) ?? steps.at(-1);
+  }
+
   /** What a stage or step shows: nothing runs in a run whose process has died. */
   statusOf({ status }) {
     return status === "running" && this.atEnd && this.head.status === "interrupted" ? "interrupted" : status;

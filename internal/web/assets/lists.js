@@ -71,9 +71,11 @@ const scheduleRow = (s) =>
 
 export function schedulesPage(page, { signal }) {
   const [trouble, list] = [h("div"), h("div")];
-  fill(page, h("div.heading", {}, h("h1", {}, "Schedules")), trouble, list);
+  const idle = h("p.notice.warn", { hidden: true }, "No daemon is running, so none of these will fire. ", h("code", {}, "fleet serve"), " starts one.");
+  fill(page, h("div.heading", {}, h("h1", {}, "Schedules")), trouble, idle, list);
   return watch(signal, trouble, async () => {
-    const schedules = await get("schedules");
+    const [schedules, { schedules: firing }] = await Promise.all([get("schedules"), get("health")]);
+    idle.hidden = firing || !schedules.length;
     redraw(list, schedules, () =>
       schedules.length ? table(["Workflow", "When", "Project", "Next", "Last"], schedules.map(scheduleRow))
         : empty("There are no schedules. ", h("code", {}, "fleet schedule add"), " makes one."));

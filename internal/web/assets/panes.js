@@ -31,11 +31,11 @@ export function conversation({ transcript = [], steers = [] }, until) {
   return entries.length ? [entries.map(entry), until === Infinity && steers.map((said) => block("message from you", said, ".said.prompt"))] : empty("No conversation has been recorded.");
 }
 
-export function outcome({ script, inputs, result }, settled) {
+export function outcome({ script, inputs, result }, settled, asks) {
   const { text: printed, output, reverted } = (settled && result) || {};
   const parts = [
-    block("script", script), block("question", inputs?.choices && inputs.prompt),
-    block("printed", printed), block("output", output), block("protected files that were put back", reverted?.join("\n")),
+    block("question", asks ? inputs?.prompt : null),
+    block("printed", printed), block("output", output), block("protected files that were put back", reverted?.join("\n")), block("script", script),
   ];
   return parts.some(Boolean) ? parts : empty(settled ? "It gave no output." : "It has no result yet.");
 }

@@ -30,7 +30,7 @@ export function runView(page, loaded, source, signal) {
     trouble: h("div"),
     get path() { return film.steps.has(chosen.path) ? chosen.path : ""; },
     get stage() { return view.path === (chosen.path ?? "") ? chosen.stage : undefined; },
-    get step() { return film.steps.get(chosen.at) ?? film.stepsOf(view.path, view.stage).at(-1); },
+    get step() { return film.steps.get(chosen.at) ?? film.keyStep(view.path, view.stage); },
     select({ path, stage, at }) {
       [chosen, following] = [{ path, stage, at }, false];
       graph.reveal(stage);
@@ -76,11 +76,11 @@ export function runView(page, loaded, source, signal) {
   function draw() {
     const before = chosen.stage;
     if (following) chosen = spotlight(film);
-    if (chosen.stage !== before) graph.reveal(chosen.stage);
     drawTitle();
     drawWaits();
     redraw(buttons, [film.atEnd, film.head.status, film.head.reason], () => film.atEnd && runButtons(film, view));
     redraw(crumbs, view.path, () => [crumb("", film.head.workflow), callers(film, view.path).map((call) => crumb(call.at, `${call.at.split("/").at(-1)}: ${call.name}`))]);
+    if (chosen.stage !== before) graph.reveal(chosen.stage);
     for (const part of [graph, inspector, player, timeline]) part.draw();
   }
 

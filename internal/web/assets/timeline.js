@@ -14,7 +14,7 @@ export function timelineView(film, view) {
     return {
       index, at: step.at, name: step.name, status: film.statusOf(step), chosen: step.at === view.step?.at,
       bar: { left: percent(from), width: percent(to - from) },
-      took: [cost(step.usage), step.status === "waiting" ? step.reason : duration(film.took(step))].filter(Boolean).join(" · "),
+      took: [step.usage?.costUsd && cost(step.usage), step.status === "waiting" ? step.reason : duration(film.took(step))].filter(Boolean).join(" · "),
     };
   }
 

@@ -35,6 +35,7 @@ type Health struct {
 	InstanceID string    `json:"instanceId"`
 	PID        int       `json:"pid"`
 	Started    time.Time `json:"started"`
+	Schedules  bool      `json:"schedules" jsonschema:"a daemon of this home fires them"`
 }
 
 // URL returns the server's address.
