@@ -26,6 +26,7 @@ func newBrowser(s *site) *browser {
 	s.check(err)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.UserDataDir(profile),
 		chromedp.Flag("disable-gpu", true), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(2*time.Minute),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("force-prefers-reduced-motion", true), chromedp.WindowSize(1440, 960))
 	ctx, expire := context.WithTimeout(context.Background(), 5*time.Minute)
 	ctx, end := chromedp.NewExecAllocator(ctx, options...)
