@@ -111,11 +111,12 @@ var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 func (b Board) specify(r *record, spec Spec) error {
 	spec.Title, spec.Details = strings.Join(strings.Fields(spec.Title), " "), strings.TrimSpace(spec.Details)
 	spec.After, spec.Gates, spec.MayEdit = distinct(spec.After), distinct(spec.Gates), distinct(spec.MayEdit)
-	if !idPattern().MatchString(spec.ID) {
+	switch {
+	case !idPattern().MatchString(spec.ID):
 		return refusef("%q cannot be a task's id: use up to 64 letters, digits, dots, - and _", spec.ID)
-	} else if spec.Title == "" {
+	case spec.Title == "":
 		return refusef("task %s needs a title", spec.ID)
-	} else if b.By == Agent && len(spec.MayEdit) > 0 && (lacks(r.MayEdit, spec.MayEdit) || r.Title != spec.Title || r.Details != spec.Details) {
+	case b.By == Agent && len(spec.MayEdit) > 0 && (lacks(r.MayEdit, spec.MayEdit) || r.Title != spec.Title || r.Details != spec.Details):
 		return refusef("only a person may write a task that changes protected files, as %s does", spec.ID)
 	}
 	for _, pattern := range spec.MayEdit {

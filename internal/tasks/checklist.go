@@ -34,8 +34,9 @@ type Item struct {
 	waits []*Item // by its place in the list
 }
 
-var patterns = sync.OnceValue(func() (p struct{ box, note *regexp.Regexp }) {
-	p.box = regexp.MustCompile(`^\[([ xX/~>?!-]?)\](?:\s+|$)`)
+var patterns = sync.OnceValue(func() (p struct{ box, bare, note *regexp.Regexp }) {
+	p.box = regexp.MustCompile(`^\[([ xX/~>?!-]?)\](?:\s+|$|\b)`)
+	p.bare = regexp.MustCompile(`(?m)^([ \t]*)(\[[ xX]\] )`)
 	p.note = regexp.MustCompile(`(?i)\s*\((id|after|depends on|gates?):([^()]*)\)`)
 	return p
 })
@@ -48,6 +49,7 @@ func ParseChecklist(source []byte) (*Checklist, error) {
 		return nil, refusef("it is not UTF-8 text")
 	}
 	source = bytes.ReplaceAll(bytes.TrimPrefix(source, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	source = patterns().bare.ReplaceAll(source, []byte("$1- $2")) // a box with no bullet
 	r := reader{Checklist: new(Checklist), source: source, seen: map[string]int{}}
 	r.block(goldmark.DefaultParser().Parse(text.NewReader(source)), place{})
 	return r.Checklist, nil
@@ -104,7 +106,7 @@ func (r *reader) item(node ast.Node, in place) []*Item {
 	item.Title = strings.TrimSpace(patterns().note.ReplaceAllStringFunc(line[len(box[0]):], item.annotate))
 	if item.Title == "" { // a blank line of a template
 		return r.block(node, in)
-	} else if !strings.Contains(" xX", box[1]) {
+	} else if strings.Trim(box[1], " xX") != "" {
 		r.Skipped = append(r.Skipped, item.Title)
 		return nil
 	}
