@@ -35,14 +35,17 @@ func (r *rehearsal) notePrompt(t *engine.Task) {
 	if _, expected := r.prompts[trail]; !expected || !slices.Contains(prompted(t.Stage), t.Step) {
 		return
 	}
-	text := t.Inputs.Prompt
+	r.prompts[trail] = append(r.prompts[trail], prompt{t.At, promptOf(t)})
+}
+
+func promptOf(t *engine.Task) string {
 	switch t.Step.Kind {
 	case plan.Agent:
-		text = stages.Prompt(t) + stages.SchemaRequest(t.Stage.Schema)
+		return stages.Prompt(t) + stages.SchemaRequest(t.Stage.Schema)
 	case plan.JudgeGate:
-		text = gates.JudgePrompt(t.Inputs)
+		return gates.JudgePrompt(t.Inputs)
 	}
-	r.prompts[trail] = append(r.prompts[trail], prompt{t.At, text})
+	return t.Inputs.Prompt
 }
 
 func (r *rehearsal) expectRefusal(refusal error) {

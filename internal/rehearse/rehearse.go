@@ -47,6 +47,11 @@ type rehearsal struct {
 
 // Run runs a case that Check has found no fault with. The error is the engine's own, or ctx's.
 func Run(ctx context.Context, p *plan.Plan, c *definitions.Case) (*Result, error) {
+	return watch(ctx, p, c, func(*engine.Task) {})
+}
+
+// watch is Run, and shows each step to see before it is stubbed.
+func watch(ctx context.Context, p *plan.Plan, c *definitions.Case, see func(*engine.Task)) (*Result, error) {
 	r := &rehearsal{
 		Result:  Result{Case: c, facts: map[string]bool{}},
 		machine: machine.New(p), called: map[string]definitions.Stubs{"": c.Stubs}, prompts: map[string][]prompt{},
@@ -64,7 +69,11 @@ func Run(ctx context.Context, p *plan.Plan, c *definitions.Case) (*Result, error
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	r.stop = stop
-	status, err := engine.Drive(running, engine.Params{Machine: r.machine, With: with, Journal: r, Executor: r, Stub: r.stub, Observe: r.count})
+	stub := func(t *engine.Task) (engine.Outcome, bool) {
+		see(t)
+		return r.stub(t)
+	}
+	status, err := engine.Drive(running, engine.Params{Machine: r.machine, With: with, Journal: r, Executor: r, Stub: stub, Observe: r.count})
 	if err != nil || running.Err() != nil {
 		return &r.Result, cmp.Or(err, ctx.Err())
 	}
