@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/fleet/fleet/internal/files"
 )
 
 // A folder is a place where files of one kind are looked for.
@@ -65,7 +67,7 @@ func (c *Catalog) teamTrees() (trees []tree) {
 	}
 	if member != "" {
 		boundary := resolved(member)
-		if team != "" && within(team, member) { // then the folder itself may be such a link
+		if team != "" && files.Within(team, member) { // then the folder itself may be such a link
 			boundary = filepath.Join(resolved(team), relative(team, member))
 		}
 		trees = append(trees, tree{boundedDisk(member, boundary), TeamMember, member})

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/fleet/fleet/internal/files"
 )
 
 const fleetFolder = ".fleet"
@@ -44,7 +46,7 @@ func (c *Catalog) TeamFile() (*File, error) {
 
 // diskAt opens a folder that the user named. In the project's .fleet, links still may not lead out of the project.
 func (c *Catalog) diskAt(dir string) disk {
-	if p := c.project(); p.hasFleet && within(filepath.Join(p.root, fleetFolder), dir) {
+	if p := c.project(); p.hasFleet && files.Within(filepath.Join(p.root, fleetFolder), dir) {
 		return boundedDisk(dir, p.boundary)
 	}
 	return disk{dir: dir}
@@ -53,7 +55,7 @@ func (c *Catalog) diskAt(dir string) disk {
 func findProject(o Options) project {
 	dir, repo, home := resolved(cmp.Or(o.Dir, ".")), resolved(o.RepoRoot), resolved(o.UserHome)
 	p := project{dir: dir, root: cmp.Or(repo, dir)}
-	for at := dir; repo == "" && at != home || repo != "" && within(repo, at); at = filepath.Dir(at) {
+	for at := dir; repo == "" && at != home || repo != "" && files.Within(repo, at); at = filepath.Dir(at) {
 		if p.hasFleet = at != home && isProjectFolder(filepath.Join(at, fleetFolder), o); p.hasFleet {
 			p.root = at
 			break

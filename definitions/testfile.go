@@ -19,7 +19,7 @@ type Test struct {
 	Cases    []*Case
 	Problems Problems
 
-	home folder // where its workflow is looked for first
+	home testHome // where its workflow is looked for first
 }
 
 // A Case is one run of a workflow on stubs, and what must come of it.

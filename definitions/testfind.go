@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // TestSuffix ends the name of a test file. ".test.yml" is read too.
@@ -55,7 +56,7 @@ func (c *Catalog) TestsUnder(dir string) (tests []*Test, err error) {
 
 // LoadTest reads a test by its path. The error wraps fs.ErrNotExist; all other faults are in its Problems.
 func (c *Catalog) LoadTest(file string) (*Test, error) {
-	if t := c.folderAt(filepath.Dir(file)).test(filepath.Base(file)); t != nil {
+	if t := c.folderAt(filepath.Dir(file)).asHome().test(filepath.Base(file)); t != nil {
 		return t, nil
 	}
 	return nil, fmt.Errorf("%s: %w", file, fs.ErrNotExist)
@@ -71,17 +72,37 @@ func (f folder) tests() (tests []*Test) {
 		e := f.unreadEntry(KindTest, f.name, err)
 		return []*Test{parseTest(e.file, e.problems)}
 	}
-	for _, child := range children {
-		if _, ok := testStem(child.Name()); ok && !strings.HasPrefix(child.Name(), ".") {
-			if t := f.test(child.Name()); t != nil {
-				tests = append(tests, t)
-			}
-		}
-	}
-	return tests
+	children = slices.DeleteFunc(children, func(child fs.DirEntry) bool {
+		_, ok := testStem(child.Name())
+		return !ok || strings.HasPrefix(child.Name(), ".")
+	})
+	home := f.asHome()
+	tests = inParallel(children, func(child fs.DirEntry) *Test { return home.test(child.Name()) })
+	return slices.DeleteFunc(tests, func(t *Test) bool { return t == nil })
 }
 
-func (f folder) test(base string) *Test {
+// A testHome is a folder of tests, which share one reading of the workflows in it.
+type testHome struct {
+	folder
+	claimants func() map[string][]*entry // by each name that they may have, or by "" if that could be any
+}
+
+func (f folder) asHome() testHome {
+	return testHome{f, sync.OnceValue(func() map[string][]*entry {
+		claimants := map[string][]*entry{}
+		for _, e := range f.entries(KindWorkflow, f.name) {
+			if e.words == nil {
+				claimants[""] = append(claimants[""], e)
+			}
+			for _, word := range e.words {
+				claimants[word] = append(claimants[word], e)
+			}
+		}
+		return claimants
+	})}
+}
+
+func (f testHome) test(base string) *Test {
 	file, problems := f.read(KindTest, path.Join(f.name, base))
 	if file == nil {
 		return nil
@@ -117,8 +138,8 @@ func (t *Test) neighbour() *entry {
 			return e
 		}
 	}
-	for _, e := range t.home.entries(KindWorkflow, t.home.name) {
-		if (e.words == nil || slices.Contains(e.words, name)) && e.parse().file.Name == name {
+	for _, e := range slices.Concat(t.home.claimants()[name], t.home.claimants()[""]) {
+		if e.parse().file.Name == name {
 			return e
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"syscall"
 	"unicode/utf8"
+
+	"github.com/fleet/fleet/internal/files"
 )
 
 const maxFileSize = 8 << 20
@@ -135,7 +137,7 @@ func (d disk) Open(name string) (fs.File, error) {
 		if target, err = d.resolve(target); err != nil {
 			return nil, err
 		}
-		if !within(d.boundary, target) {
+		if !files.Within(d.boundary, target) {
 			return nil, errors.New("a symbolic link leads out of " + d.boundary)
 		}
 	}
@@ -159,10 +161,4 @@ func (d disk) resolve(path string) (string, error) {
 		d.folders.Store(filepath.Dir(path), folder)
 	}
 	return filepath.Join(folder.(string), filepath.Base(path)), nil
-}
-
-// within reports whether path is dir or lies under it.
-func within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }

@@ -28,6 +28,8 @@ func (c cli) command(req provider.Request, resumeID string, schema []byte) (proc
 		"--setting-sources", "", "--strict-mcp-config", "--disable-slash-commands",
 		// With a snapshot, a resumed session would ignore this turn's system prompt.
 		"--append-system-prompt-file", systemFile, "--system-prompt-snapshot", "off",
+		// The folder and git's status would come before the role, and end the cached prefix there.
+		"--exclude-dynamic-system-prompt-sections",
 	})
 	if resumeID != "" {
 		argv = append(argv, "--resume="+resumeID, "--fork-session")
