@@ -67,7 +67,7 @@ func TestEnduranceOfTicks(t *testing.T) {
 	earlyKiB, lateKiB := change(memory)
 	earlyOpen, lateOpen := change(descriptors)
 	t.Logf("over %d ticks: memory %d KiB to %d, descriptors %d to %d, goroutines %d to %d", ticks, earlyKiB, lateKiB, earlyOpen, lateOpen, few, many)
-	if few == 0 || many > few+2 || lateOpen > earlyOpen || lateKiB > earlyKiB+4<<10 {
+	if few == 0 || many > few+2 || lateOpen > earlyOpen || lateKiB > earlyKiB+size(0, 8, 3)<<10 { // a short loop is still filling caches
 		t.Error("something grows")
 	}
 }
