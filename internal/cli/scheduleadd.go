@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+	"github.com/kballard/go-shellquote"
 
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/internal/config"
@@ -84,6 +85,13 @@ func (a *app) parseScheduleAdd(words []string) (*scheduleAddCmd, error) {
 	}
 	var params []string
 	if len(positional) == 2 {
+		if first, _, spaced := strings.Cut(positional[1], " "); spaced && strings.HasPrefix(first, "/") && !runs.IsPath(first) && !strings.HasSuffix(positional[1], ".md") {
+			line, err := shellquote.Split(positional[1]) // a whole command in quotes, as -p takes it
+			if err != nil {
+				return nil, runs.Usage(err)
+			}
+			positional[1], words = line[0], append(line[1:], words...)
+		}
 		more, rest, err := a.sortTargetWords(positional[1], words)
 		if err != nil {
 			return nil, err
