@@ -46,8 +46,8 @@ type accompanied struct {
 func (p accompanied) Turn(ctx context.Context, req provider.Request) (provider.Reply, error) {
 	served := p.Tools != nil && p.Traits(req.Env).MCP
 	if served {
-		others := slices.DeleteFunc(slices.Clone(req.Servers), func(s provider.MCPServer) bool { return s.Name == p.Tools.Name })
-		req.Servers = append(others, *p.Tools)
+		req.Servers = slices.DeleteFunc(slices.Clone(req.Servers), func(s provider.MCPServer) bool { return s.Name == p.Tools.Name })
+		req.Servers = append(req.Servers, *p.Tools)
 	}
 	req.System = strings.TrimSpace(req.System + "\n\n" + p.Briefing(served))
 	req.StateDir, req.Audience = cmp.Or(p.StateDir, req.StateDir), p.Audience

@@ -18,12 +18,18 @@ func (a *app) doOnce(s *coordinator.Session, text string) error {
 	defer cancel()
 	var shown sync.WaitGroup
 	shown.Go(func() {
+		var said string // before a tool call, and so not the reply
 		for e := range events {
 			switch e.Kind {
+			case coordinator.Reply:
+				said = e.Text + "\n"
+			case coordinator.User:
+				said = ""
 			case coordinator.Output:
 				a.printf("%s", e.Text)
 			case coordinator.ToolCall:
-				a.notef("> %s", e.Text)
+				a.notef("%s> %s", said, e.Text)
+				said = ""
 			case coordinator.Notice, coordinator.WorkerChanged:
 				a.notef("%s", e.Text)
 			}

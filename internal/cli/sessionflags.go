@@ -54,25 +54,25 @@ func parseSessionLine(args []string, isParam func(name string) bool) (l sessionL
 	l.given = map[string]string{}
 	for len(args) > 0 && args[0] != "--" {
 		flag, value, rest, err := cutSessionFlag(args)
-		if flag != nil && (flag.name != "prompt" || l.has("prompt")) && isParam(flag.name) {
-			l.others, args = append(l.others, args[:len(args)-len(rest)]...), rest
-			continue
-		} else if err != nil {
-			return l, err
-		} else if flag != nil && l.has(flag.name) {
-			return l, usagef("--%s is given twice", flag.name)
-		} else if flag != nil {
-			l.given[flag.name], args = value, rest
-			continue
+		var setting *config.Flag
+		if flag == nil {
+			setting, rest, err = config.CutFlag(args)
 		}
-		setting, rest, err := config.CutFlag(args)
-		if err != nil {
+		switch {
+		case flag != nil && (flag.name != "prompt" || l.has("prompt")) && isParam(flag.name):
+			l.others = append(l.others, args[:len(args)-len(rest)]...)
+		case err != nil:
 			return l, runs.Usage(err)
-		} else if setting == nil {
-			l.others, args = append(l.others, args[0]), args[1:]
-		} else {
-			l.flags, args = append(l.flags, *setting), rest
+		case flag != nil && l.has(flag.name):
+			return l, usagef("--%s is given twice", flag.name)
+		case flag != nil:
+			l.given[flag.name] = value
+		case setting != nil:
+			l.flags = append(l.flags, *setting)
+		default:
+			l.others, rest = append(l.others, args[0]), args[1:]
 		}
+		args = rest
 	}
 	l.others = append(l.others, args...)
 	return l, nil

@@ -173,14 +173,15 @@ func (s *Session) loadWorkers() (err error) {
 		if s.reserved[w.Name], w.poke = true, make(chan struct{}, 1); w.ended() {
 			continue
 		}
-		if begun, err := s.store.StartedBy(s.starter(w.Name), 1); err != nil {
+		switch begun, err := s.store.StartedBy(s.starter(w.Name), 1); {
+		case err != nil:
 			return err
-		} else if w.Run == "" && len(begun) == 0 {
-			s.change(func() { w.Status = machine.Stopped })
-		} else if w.Run == "" {
-			s.follow(w, begun[0].ID)
-		} else {
+		case w.Run != "":
 			s.follow(w, w.Run)
+		case len(begun) > 0:
+			s.follow(w, begun[0].ID)
+		default:
+			s.change(func() { w.Status = machine.Stopped })
 		}
 	}
 	return nil
@@ -192,7 +193,7 @@ func (s *Session) resumeWorkers() {
 		asks := slices.ContainsFunc(s.questions, func(q *question) bool { return q.From == w.Name })
 		if !w.busy && (w.Status == machine.Stopped || w.Status == machine.Waiting && !asks) {
 			s.emit(Event{Kind: Notice, Text: w.Name + " is resumed"})
-			s.queue(w)
+			_ = s.queue(w) // it fails only when the session is closing
 		}
 	}
 }

@@ -23,7 +23,7 @@ func TestATokenDecidesTheTools(t *testing.T) {
 	lead, revoke := grant("spawn")
 	worker, _ := grant("write")
 	spawns := func(token string) bool {
-		req, _ := http.NewRequest("POST", lead.URL, strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"spawn","arguments":{}}}`))
+		req, _ := http.NewRequest(http.MethodPost, lead.URL, strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"spawn","arguments":{}}}`))
 		req.Header = http.Header{"Authorization": {token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
 		resp, err := http.DefaultClient.Do(req)
 		if err != nil {
