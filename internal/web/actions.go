@@ -41,7 +41,7 @@ func (s *Server) start(_ context.Context, in startInput) (outcome, error) {
 	if err != nil {
 		return outcome{}, runs.Usage(err)
 	}
-	words := append(p.flags, "run", in.Workflow)
+	words := slices.Concat(p.flags, []string{"run", in.Workflow})
 	for _, name := range slices.Sorted(maps.Keys(in.Params)) {
 		i := slices.IndexFunc(w.Params, func(p *definitions.Param) bool { return p.Key() == plan.Key(name) })
 		if i < 0 {
