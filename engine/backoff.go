@@ -67,7 +67,7 @@ func (d *driver) schedule(t *Task, o Outcome) {
 		o.Hold, o.RetryAt = "", time.Time{}
 	}
 	if o.Hold == machine.Budget && o.Usage.CostUSD > 0 && d.overBudget(t, d.spent()) == "" {
-		o.RetryAt = time.Now() // only its share was spent
+		o.RetryAt = d.wall.now() // only its share was spent
 	}
 	if !o.RetryAt.IsZero() {
 		d.releases[t.At] = o.RetryAt

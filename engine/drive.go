@@ -40,23 +40,29 @@ type driver struct {
 	err         error                         // the first that the run cannot go on from
 }
 
+func newDriver(ctx context.Context, p Params, wall wallClock) *driver {
+	p.MaxWorkers = cmp.Or(p.MaxWorkers, DefaultMaxWorkers)
+	p.Watchdog = cmp.Or(p.Watchdog, &DefaultWatchdog)
+	d := &driver{
+		Params: p, pool: newPool(p.MaxWorkers, wall), done: make(chan completion), watched: map[*Task]*watch{},
+		lines: map[string]*line{}, arrivals: make(chan *Task), printed: make(chan Notice),
+		clock: clock{elapsed: time.Duration(p.Machine.Elapsed) * time.Millisecond, read: wall.now(), wall: wall},
+		stuck: map[machine.Address]bool{}, releases: map[machine.Address]time.Time{}, expiries: map[machine.Address]time.Time{},
+	}
+	d.ctx, d.stop = context.WithCancelCause(ctx)
+	d.evaluator = evaluator{m: p.Machine, values: value.Decoder{Blobs: p.Journal}, wall: wall}
+	return d
+}
+
 // Drive runs a machine until the run ends, waits for something, or ctx ends.
 // It returns the run's status, with nothing left running and all committed.
 // After an error the run is interrupted, and can be driven again from its journal.
 func Drive(ctx context.Context, p Params) (machine.Status, error) {
-	p.MaxWorkers = cmp.Or(p.MaxWorkers, DefaultMaxWorkers)
-	p.Watchdog = cmp.Or(p.Watchdog, &DefaultWatchdog)
-	d := &driver{
-		Params: p, pool: newPool(p.MaxWorkers), done: make(chan completion), watched: map[*Task]*watch{},
-		lines: map[string]*line{}, arrivals: make(chan *Task), printed: make(chan Notice),
-		clock: clock{elapsed: time.Duration(p.Machine.Elapsed) * time.Millisecond, read: time.Now()},
-		stuck: map[machine.Address]bool{}, releases: map[machine.Address]time.Time{}, expiries: map[machine.Address]time.Time{},
-	}
-	d.ctx, d.stop = context.WithCancelCause(ctx)
+	d := newDriver(ctx, p, nil)
 	defer d.stop(nil)
-	d.evaluator = evaluator{m: p.Machine, values: value.Decoder{Blobs: p.Journal}, fact: func(s Space, name string) (string, error) {
+	d.fact = func(s Space, name string) (string, error) {
 		return p.Executor.Fact(context.WithoutCancel(ctx), s, name)
-	}}
+	}
 
 	if p.Machine.Root() == nil {
 		d.begin()
@@ -133,7 +139,7 @@ func (d *driver) apply(e machine.Event) {
 	if d.err != nil {
 		return
 	}
-	e.Time, e.Elapsed = time.Now().UnixMilli(), d.clock.now().Milliseconds()
+	e.Time, e.Elapsed = d.wall.now().UnixMilli(), d.clock.now().Milliseconds()
 	if d.Observe != nil {
 		d.Observe(e)
 	}

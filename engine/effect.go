@@ -42,21 +42,26 @@ func (d *driver) launch(tasks []*Task) {
 	for _, t := range tasks {
 		if t.turn != nil && t.turn.arrived {
 			d.giveTurn(t)
-			continue
+		} else {
+			d.spawn(t, share)
 		}
-		ctx, end := context.WithCancelCause(d.ctx)
-		now := d.clock.now()
-		d.watched[t] = &watch{end: end, began: now, heard: now}
-		if t.printed = d.printed; t.Step.Role != nil {
-			t.warnings, t.Steer, t.MaxCostUSD = make(chan string, 16), make(chan string, maxSteers), share
-		}
-		go func() {
-			defer end(nil)
-			outcome, kind := d.execute(ctx, t)
-			e, err := outcome.event(d.Journal, t.At, kind)
-			d.done <- completion{t, outcome, e, err}
-		}()
 	}
+}
+
+// spawn does a task on a goroutine of its own, under the watchdog.
+func (d *driver) spawn(t *Task, share float64) {
+	ctx, end := context.WithCancelCause(d.ctx)
+	now := d.clock.now()
+	d.watched[t] = &watch{end: end, began: now, heard: now}
+	if t.printed = d.printed; t.Step.Role != nil {
+		t.warnings, t.Steer, t.MaxCostUSD = make(chan string, 16), make(chan string, maxSteers), share
+	}
+	go func() {
+		defer end(nil)
+		outcome, kind := d.execute(ctx, t)
+		e, err := outcome.event(d.Journal, t.At, kind)
+		d.done <- completion{t, outcome, e, err}
+	}()
 }
 
 func (d *driver) complete(c completion) {

@@ -19,6 +19,7 @@ type pool struct {
 	idle   []*Task // those that take no worker
 	queued int
 	open   map[string]openRoom // by space
+	wall   wallClock
 }
 
 type queueKey struct{ space, room, lane string }
@@ -43,12 +44,12 @@ type lane struct {
 	until   time.Time
 }
 
-func newPool(workers int) pool {
-	return pool{free: workers, queues: map[queueKey][]*Task{}, lanes: map[string]*lane{}, open: map[string]openRoom{}}
+func newPool(workers int, wall wallClock) pool {
+	return pool{free: workers, wall: wall, queues: map[queueKey][]*Task{}, lanes: map[string]*lane{}, open: map[string]openRoom{}}
 }
 
-func (l *lane) open() bool {
-	return l.limit == 0 || l.running < l.limit && !time.Now().Before(l.until)
+func (l *lane) open(wall wallClock) bool {
+	return l.limit == 0 || l.running < l.limit && !wall.now().Before(l.until)
 }
 
 func (p *pool) slow(name string, until time.Time) {
@@ -108,7 +109,7 @@ func (p *pool) take() (next *Task) {
 	for key, queue := range p.queues {
 		open := p.open[key.space]
 		fits := key.room == "" || key.room == open.name || open.occupants == 0
-		if fits && p.lanes[key.lane].open() && (next == nil || queue[0].seat.queued < next.seat.queued) {
+		if fits && p.lanes[key.lane].open(p.wall) && (next == nil || queue[0].seat.queued < next.seat.queued) {
 			next = queue[0]
 		}
 	}

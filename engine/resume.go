@@ -51,12 +51,12 @@ func (d *driver) watchQuestion(t *Task) {
 
 // poll ends the holds whose time is up, then takes other processes' requests.
 func (d *driver) poll() {
-	for _, at := range due(d.expiries) {
+	for _, at := range d.due(d.expiries) {
 		d.answer(machine.Event{Kind: machine.Finished, Address: at, Result: &machine.Result{
 			Failure: machine.Failure{Reason: machine.ReasonTimeout, Message: "nobody answered in time"},
 		}})
 	}
-	for _, at := range due(d.releases) {
+	for _, at := range d.due(d.releases) {
 		d.answer(machine.Event{Kind: machine.Released, Address: at})
 	}
 	requests, err := d.Journal.Requests()
@@ -74,9 +74,9 @@ func (d *driver) poll() {
 }
 
 // due goes by the wall clock, which runs on while the computer sleeps.
-func due(times map[machine.Address]time.Time) (addresses []machine.Address) {
+func (d *driver) due(times map[machine.Address]time.Time) (addresses []machine.Address) {
 	for at, when := range times {
-		if !time.Now().Before(when.Round(0)) {
+		if !d.wall.now().Before(when.Round(0)) {
 			addresses = append(addresses, at)
 		}
 	}

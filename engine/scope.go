@@ -14,6 +14,7 @@ type evaluator struct {
 	m      *machine.Machine
 	values value.Decoder
 	fact   func(s Space, name string) (string, error)
+	wall   wallClock
 }
 
 type object = map[string]any

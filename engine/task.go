@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/engine/machine"
@@ -93,7 +92,7 @@ func (e *evaluator) inputs(place machine.Place) (data any, varies bool, err erro
 		return inputs, true, nil
 	}
 	own := len(inputs)
-	setDeadlines(inputs, step)
+	e.setDeadlines(inputs, step)
 	if place.At.Path != "" && step.Kind != plan.CommitWorktree { // work that ran out of time is committed too
 		caller, err := e.values.Decode(place.Frame.Inputs)
 		if err != nil {
@@ -135,8 +134,8 @@ func arguments(step *plan.Step, scope plan.Scope) (map[string]any, error) {
 }
 
 // setDeadlines fixes the instants that must hold across a restart.
-func setDeadlines(inputs map[string]any, step *plan.Step) {
-	now := int(time.Now().UnixMilli())
+func (e *evaluator) setDeadlines(inputs map[string]any, step *plan.Step) {
+	now := int(e.wall.now().UnixMilli())
 	if wait, ok := inputs[plan.InWait].(int); ok {
 		inputs[plan.InUntil] = now + wait
 	}

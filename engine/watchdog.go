@@ -65,16 +65,27 @@ func (t *Task) Print(lines string) {
 // readings of its clock means that the computer slept or the process was stopped.
 const maxGap = 30 * time.Second
 
+// A wallClock tells the time. Nil is this computer's.
+type wallClock func() time.Time
+
+func (w wallClock) now() time.Time {
+	if w == nil {
+		return time.Now()
+	}
+	return w()
+}
+
 // A clock measures how long a run has been at work.
 type clock struct {
 	elapsed time.Duration
 	read    time.Time
 	paused  bool
+	wall    wallClock // any but this computer's never sleeps
 }
 
 func (c *clock) now() time.Duration {
-	now := time.Now()
-	if gap := now.Sub(c.read); !c.paused && gap <= maxGap {
+	now := c.wall.now()
+	if gap := now.Sub(c.read); !c.paused && (gap <= maxGap || c.wall != nil) {
 		c.elapsed += gap
 	}
 	c.read = now
@@ -102,6 +113,10 @@ func stopFor(reason machine.Reason, format string, args ...any) stoppage {
 	return stoppage{Failure: machine.Failure{Reason: reason, Message: fmt.Sprintf(format, args...)}}
 }
 
+func timedOut(limit time.Duration) stoppage {
+	return stopFor(machine.ReasonTimeout, "it ran for its whole timeout of %v", limit)
+}
+
 var pastDeadline = stoppage{Failure: machine.Failure{Reason: machine.ReasonTimeout, Message: "the timeout of the stage that called this workflow is up", Final: true}}
 
 func (t *Task) late() bool {
@@ -122,7 +137,7 @@ func (d *driver) patrol() {
 			w.end(pastDeadline)
 		case w.waiting:
 		case timeout > 0 && now-w.began >= timeout:
-			w.end(stopFor(machine.ReasonTimeout, "it ran for its whole timeout of %v", timeout))
+			w.end(timedOut(timeout))
 		case idle > 0 && silence >= idle:
 			w.end(stopFor(machine.ReasonStalled, "it was silent for its whole idleTimeout of %v", idle))
 		case overspent != "":
