@@ -30,7 +30,7 @@ func (x trip) merge(ctx context.Context) error {
 	}
 	ours, err := x.checkout.Snapshot(ctx, "merge")
 	if err == nil && x.Phase == landing {
-		if err = x.aside(ctx, func() error { return r.FinishLay(ctx, x.From, x.Work.Tree, ours) }); err == nil {
+		if err = x.Aside(ctx, func() error { return r.FinishLay(ctx, x.From, x.Work.Tree, ours) }); err == nil {
 			ours, err = x.checkout.Snapshot(ctx, "merge")
 		}
 	}
@@ -52,16 +52,10 @@ func (x trip) merge(ctx context.Context) error {
 	if err := x.save(x.errand, landing); err != nil {
 		return err
 	}
-	if err := x.aside(ctx, func() error { return r.Lay(ctx, ours, m.Tree) }); err != nil {
+	if err := x.Aside(ctx, func() error { return r.Lay(ctx, ours, m.Tree) }); err != nil {
 		return err
 	}
 	return x.save(x.errand, merged)
-}
-
-// aside keeps a change to the Space from being held against the steps that are running in it.
-func (x trip) aside(ctx context.Context, change func() error) (err error) {
-	x.confinement.warden.Aside(ctx, func() { err = change() })
-	return err
 }
 
 // resolve gives the agent one attempt at its conflicts, in its own worktree.
