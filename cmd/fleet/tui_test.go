@@ -136,7 +136,7 @@ func TestTerminal(t *testing.T) {
 func BenchmarkWorkerView(b *testing.B) {
 	w := openTmux(b, 160, []string{"AGENTS_FLEET_SESSION_TELEMETRY_MAX_MB=200"}, map[string]string{".fleet/workflows/chatter.workflow.md": `---
 command: chatter
-stages: [{ name: talk, run: "yes a line of a long log, as a build would print it | head -c 100000000; echo; echo the last line" }]
+stages: [{ name: talk, run: "head -c 100000000 <(yes a line of a long log, as a build would print it); echo; echo the last line" }]
 ---
 `})
 	w.press("fleet", "Enter")

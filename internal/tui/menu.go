@@ -42,7 +42,7 @@ func newMenu(s Session, line string) menu {
 	}
 	if hasArgs {
 		m.items = s.Complete(line)
-	} else if m.items = append(first, others...); m.command.Name == "" && len(m.items) > 0 {
+	} else if m.items = slices.Concat(first, others); m.command.Name == "" && len(m.items) > 0 {
 		m.at = 0
 	}
 	m.items = slices.DeleteFunc(m.items, func(c complete.Candidate) bool { return clean(c.Word) != c.Word })
