@@ -30,6 +30,9 @@ type app struct {
 	args                  []string              // the whole command line
 	launched              *launch.Child         // if another fleet started this one
 	onlyTry               func(*runs.Run) error // if set, it gets a new run in place of its being driven
+	startsRun             bool                  // the command is run, or a /NAME that is a workflow
+	dial                  Dial                  // nil in a program that reaches no Service itself
+	service               Service
 }
 
 // open resolves the settings from all of a command's flags, and finds the definitions.
@@ -48,6 +51,9 @@ func (a *app) open(flags []config.Flag) error {
 // heedSettings does what the settings ask of every command, once all of its flags are known.
 func (a *app) heedSettings() error {
 	if err := a.checkYolo(); err != nil {
+		return err
+	}
+	if err := a.heedTemporal(); err != nil {
 		return err
 	}
 	return a.attendViewer()

@@ -20,14 +20,17 @@ import (
 )
 
 // Main runs a command line and returns the exit code.
-func Main(args []string) int {
+func Main(args []string) int { return MainWith(args, nil) }
+
+// MainWith is Main for a program whose runs a Service keeps.
+func MainWith(args []string, dial Dial) int {
 	interrupts := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
 		interrupts = append(interrupts, syscall.SIGHUP)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), interrupts...)
 	defer stop()
-	a := &app{ctx: ctx, began: time.Now(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &app{ctx: ctx, began: time.Now(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, dial: dial}
 	os.Stdout = os.Stderr // what a library prints must not get into the result
 	a.launched, a.args = launch.Accept(args, a.stdout)
 	err := a.dispatch(a.args)

@@ -17,6 +17,8 @@ type runCmd struct {
 }
 
 func (a *app) runWorkflow(target string, words []string) error {
+	a.startsRun = true
+	defer func() { a.startsRun = false }()
 	return a.startWorkflow(target, words, func(p *plan.Plan, params map[string]any) (*runs.Run, error) { return a.host.New(p, params, a.flags) })
 }
 

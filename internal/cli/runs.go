@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/fleet/fleet/internal/progress"
@@ -13,24 +14,10 @@ type runsCmd struct {
 }
 
 func (c *runsCmd) Run(a *app) error {
-	store, err := a.host.Store()
+	limit := cmp.Or(int(c.Limit), -1)
+	listings, err := c.list(a.host, limit)
 	if err != nil {
 		return err
-	}
-	workspace, limit := a.host.Workspace(), int(c.Limit)
-	if c.All {
-		workspace = ""
-	}
-	if limit == 0 {
-		limit = -1
-	}
-	stored, err := store.List(workspace, limit)
-	if err != nil {
-		return err
-	}
-	listings := make([]runs.Listing, len(stored))
-	for i, r := range stored {
-		listings[i] = runs.ListingOf(r)
 	}
 	if len(listings) == limit {
 		a.notef("these are the latest %d; --limit 0 lists them all", limit)
@@ -40,6 +27,26 @@ func (c *runsCmd) Run(a *app) error {
 	}
 	c.print(a, listings)
 	return nil
+}
+
+func (c *runsCmd) list(h *runs.Host, limit int) ([]runs.Listing, error) {
+	if h.Remote != nil {
+		return h.Remote.List(c.All, limit)
+	}
+	store, err := h.Store()
+	if err != nil {
+		return nil, err
+	}
+	workspace := h.Workspace()
+	if c.All {
+		workspace = ""
+	}
+	stored, err := store.List(workspace, limit)
+	listings := make([]runs.Listing, len(stored))
+	for i, r := range stored {
+		listings[i] = runs.ListingOf(r)
+	}
+	return listings, err
 }
 
 func (c *runsCmd) print(a *app, listings []runs.Listing) {

@@ -45,19 +45,20 @@ func (a *app) addSchedule(words []string) error {
 		return runs.Usage(err)
 	}
 	terms := journal.Terms{When: spec.String(), Zone: spec.Zone.String(), Queue: c.Overlap == "queue", CatchUp: c.CatchUp == "once", Dir: a.host.Dir}
-	if err := a.tryTarget(c, &terms); err != nil {
+	tried, err := a.tryTarget(c, &terms)
+	if err != nil {
 		return err
 	}
-	store, err := a.host.Store()
+	table, err := a.timetable(spec, tried)
 	if err != nil {
 		return err
 	}
 	terms.Added = time.Now()
 	s := journal.Schedule{Terms: terms, Next: spec.Next(terms.Added)}
-	if s.ID, err = storeSchedule(store, s, c.Name); err != nil {
+	if s.ID, err = storeSchedule(table, s, c.Name); err != nil {
 		return err
 	}
-	listing, err := schedule.Describe(store, s, a.host.Redactor)
+	listing, err := table.find(s.ID)
 	if err != nil {
 		return err
 	}
@@ -156,7 +157,7 @@ func (a *app) sortTargetWords(target string, words []string) (own, kept []string
 }
 
 // tryTarget takes a fire's command as far as its run's beginning, and fills in what that shows.
-func (a *app) tryTarget(c *scheduleAddCmd, terms *journal.Terms) error {
+func (a *app) tryTarget(c *scheduleAddCmd, terms *journal.Terms) (tried *runs.Run, err error) {
 	a.flags = slices.DeleteFunc(a.flags, func(f config.Flag) bool { return f.Setting.Flag == "detach" })
 	for _, f := range a.flags {
 		if !forAddOnly(f) {
@@ -165,6 +166,7 @@ func (a *app) tryTarget(c *scheduleAddCmd, terms *journal.Terms) error {
 	}
 	terms.Words = slices.Concat(terms.Words, []string{"run", c.Workflow}, c.Params)
 	a.onlyTry = func(r *runs.Run) error {
+		tried = r
 		params, err := r.Params()
 		for name, param := range params {
 			if text, ok := param.(string); ok && redact.LooksSecret(name) {
@@ -174,15 +176,16 @@ func (a *app) tryTarget(c *scheduleAddCmd, terms *journal.Terms) error {
 		terms.Workflow, terms.Project, terms.Pins = r.Workflow, r.Workspace, a.pinsOf(r)
 		return cmp.Or(err, r.Check(a.host.Config))
 	}
-	return a.runWorkflow(c.Workflow, c.Params)
+	err = a.runWorkflow(c.Workflow, c.Params)
+	return tried, err
 }
 
 // storeSchedule gives a schedule the name that was asked for, or else the first free one after its workflow's.
-func storeSchedule(store *journal.Store, s journal.Schedule, name string) (id string, err error) {
+func storeSchedule(table timetable, s journal.Schedule, name string) (id string, err error) {
 	base := cmp.Or(name, scheduleID(s.Workflow), "schedule")
 	s.ID = base
 	for n := 2; ; n++ {
-		if added, err := store.AddSchedule(s); added || err != nil {
+		if added, err := table.add(s); added || err != nil {
 			return s.ID, err
 		} else if name != "" {
 			return "", usagef("there is already a schedule %s; fleet schedule rm %[1]s removes it", name)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"time"
 
 	"github.com/fleet/fleet/internal/journal"
@@ -17,11 +16,11 @@ type scheduleListCmd struct {
 }
 
 func (c *scheduleListCmd) Run(a *app) error {
-	store, err := a.host.Store()
+	table, err := a.timetable(schedule.Spec{}, nil)
 	if err != nil {
 		return err
 	}
-	listings, err := c.find(a, store)
+	listings, err := c.find(table)
 	switch {
 	case err != nil:
 		return err
@@ -39,23 +38,12 @@ func (c *scheduleListCmd) Run(a *app) error {
 	return nil
 }
 
-func (c *scheduleListCmd) find(a *app, store *journal.Store) ([]schedule.Listing, error) {
+func (c *scheduleListCmd) find(table timetable) ([]schedule.Listing, error) {
 	if c.ID == "" {
-		return schedule.List(store, a.host.Redactor)
+		return table.list()
 	}
-	listing, err := a.findSchedule(store, c.ID)
+	listing, err := table.find(c.ID)
 	return []schedule.Listing{listing}, err
-}
-
-func (a *app) findSchedule(store *journal.Store, id string) (schedule.Listing, error) {
-	s, err := store.Schedule(id)
-	if errors.Is(err, journal.ErrNoSchedule) {
-		err = usagef("there is no schedule %q; `fleet schedule list` lists them", id)
-	}
-	if err != nil {
-		return schedule.Listing{}, err
-	}
-	return schedule.Describe(store, s, a.host.Redactor)
 }
 
 type listedSchedule struct {
@@ -65,7 +53,7 @@ type listedSchedule struct {
 
 // withDaemon says when no daemon is running, and adds whether one is to listings.
 func (a *app) withDaemon(listings ...schedule.Listing) []listedSchedule {
-	running := schedule.DaemonRunning(a.host.Config.Home)
+	running := a.service != nil || schedule.DaemonRunning(a.host.Config.Home)
 	if !running {
 		a.notef("no daemon is running, so nothing will fire; start one with fleet serve")
 	}

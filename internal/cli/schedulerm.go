@@ -8,18 +8,18 @@ type scheduleRmCmd struct {
 
 // Run removes none unless all are there.
 func (c *scheduleRmCmd) Run(a *app) error {
-	store, err := a.host.Store()
+	table, err := a.timetable(schedule.Spec{}, nil)
 	if err != nil {
 		return err
 	}
 	removed := make([]schedule.Listing, len(c.IDs))
 	for i, id := range c.IDs {
-		if removed[i], err = a.findSchedule(store, id); err != nil {
+		if removed[i], err = table.find(id); err != nil {
 			return err
 		}
 	}
 	for _, s := range removed {
-		if err := store.RemoveSchedule(s.ID); err != nil {
+		if err := table.remove(s.ID); err != nil {
 			return err
 		}
 		a.notef("removed %s; runs that it has started go on", s.ID)

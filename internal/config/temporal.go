@@ -1,6 +1,25 @@
 package config
 
-// Temporal says how runs are handed to Temporal.
-type Temporal struct{}
+import "time"
 
-var temporalSettings = []Setting{}
+// Temporal says how runs are handed to Temporal, and what its workers work on.
+type Temporal struct {
+	Address, TaskQueue string
+	Remote, Bucket     string
+	Heartbeat          time.Duration
+	Repositories       []string
+	WorkDir            string // "" for a folder beside fleet's home
+}
+
+// On reports whether runs go to Temporal.
+func (t Temporal) On() bool { return t.Address != "" && t.Address != "off" }
+
+var temporalSettings = []Setting{
+	{Flag: "temporal", Env: "FLEET_TEMPORAL", Key: "temporal.address", Value: "ADDRESS", Strict: true, Help: "Have the Temporal service at HOST:PORT keep the runs and schedules; off for this computer.", field: func(c *Config) any { return &c.Temporal.Address }},
+	{Env: "TEMPORAL_TASK_QUEUE", Key: "temporal.taskQueue", Default: "fleet", Strict: true, Help: "The task queue that runs are sent to, and that a worker serves.", field: func(c *Config) any { return &c.Temporal.TaskQueue }},
+	{Env: "FLEET_TEMPORAL_REMOTE", Key: "temporal.remote", Default: "origin", Strict: true, Help: "The git remote through which a run's files travel.", field: func(c *Config) any { return &c.Temporal.Remote }},
+	{Env: "FLEET_TEMPORAL_BUCKET", Key: "temporal.bucket", Strict: true, Help: "An s3:// or file:// bucket for large values, in place of the git remote.", field: func(c *Config) any { return &c.Temporal.Bucket }},
+	{Env: "FLEET_TEMPORAL_HEARTBEAT_MS", Key: "temporal.heartbeatMs", Default: "30000", millis: true, clamp: [2]time.Duration{time.Second, time.Hour}, Help: "The silence after which a worker counts as dead; held between a second and an hour.", field: func(c *Config) any { return &c.Temporal.Heartbeat }},
+	{Key: "temporal.repositories", Strict: true, Help: "The addresses of the repositories that a worker works on; * stands for part of one name.", field: func(c *Config) any { return &c.Temporal.Repositories }},
+	{Env: "FLEET_TEMPORAL_WORK_DIR", Key: "temporal.workDir", Strict: true, Help: "Where a worker keeps its checkouts; by default fleet's home with -work added to its name.", field: func(c *Config) any { return &c.Temporal.WorkDir }},
+}

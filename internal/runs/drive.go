@@ -32,6 +32,9 @@ type Watcher interface {
 // Drive carries a run that this process owns on, until it ends, waits, or ctx
 // ends. Nothing of the run is left running afterwards.
 func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
+	if r.Course != nil {
+		return r.Course.Begin(ctx, w)
+	}
 	p, err := r.stageParams(c)
 	if err == nil {
 		err = r.addServers(&p, w)

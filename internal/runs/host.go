@@ -25,6 +25,8 @@ type Host struct {
 	Redactor *redact.Redactor
 	// Starter is the journal.Header.Starter of its new runs.
 	Starter string
+	// Remote, if set, keeps its runs in place of the store.
+	Remote Remote
 
 	checkout workspace.Checkout
 	mu       sync.Mutex

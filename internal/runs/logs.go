@@ -47,6 +47,9 @@ func (r *Run) Logs(only string) (*Logs, error) {
 	if only != "" && !slices.Contains(names, name) {
 		return nil, Usage(fmt.Errorf("run %s has no stage %q%s", r.ID, name, suggest.Hint(name, names)))
 	}
+	if r.Course != nil {
+		r.Course.KeepLogs()
+	}
 	return &Logs{run: r, only: only, offsets: map[machine.Address]int64{}, buffer: make([]byte, maxPiece)}, nil
 }
 

@@ -116,7 +116,7 @@ func (r *Run) Report(stageOutputs bool) (*Report, error) {
 }
 
 // Waits lists what the run is waiting for.
-func (r *Run) Waits() ([]engine.Wait, error) { return engine.Waits(r.Machine, r.Run) }
+func (r *Run) Waits() ([]engine.Wait, error) { return engine.Waits(r.Machine, r) }
 
 func (r *Run) stageReport(s *machine.Stage, run machine.Status, hide *redact.Redactor, withOutput bool) (_ *StageReport, err error) {
 	report := &StageReport{Visits: s.Visits}

@@ -24,6 +24,8 @@ type Run struct {
 	UnderWay func()
 	// Company, if set, is what a session adds to the run's agent.
 	Company *stages.Company
+	// Course is set if a Remote keeps the run.
+	Course Course
 
 	host  *Host
 	with  map[string]any         // the params of a run that has not begun
@@ -65,6 +67,8 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*R
 	}
 	if header.Branch, header.Base, err = h.checkout.Head(); err != nil {
 		return nil, err
+	} else if h.Remote != nil {
+		return h.Remote.New(header, p, with)
 	}
 	store, err := h.Store()
 	if err != nil {
@@ -90,6 +94,9 @@ func keptFlags(flags []config.Flag) (words []string) {
 // Open finds a run by its id, a prefix or "last", under the definitions and
 // permissions that it began with. Its machine has had no events until CatchUp.
 func (h *Host) Open(name string) (*Run, error) {
+	if h.Remote != nil {
+		return h.Remote.Open(name)
+	}
 	store, err := h.Store()
 	if err != nil {
 		return nil, err
@@ -121,6 +128,11 @@ func frozenPlan(stored *journal.Run) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	return Thaw(stored.Header, files)
+}
+
+// Thaw compiles the frozen definitions of a run, under the policy in its header.
+func Thaw(stored journal.Header, files []*definitions.File) (_ *plan.Plan, err error) {
 	catalog := definitions.Frozen(files)
 	p := plan.Params{Catalog: catalog, Policy: stored.Policy, Gates: stored.Gates, Isolate: stored.Fork != nil, Unchecked: true}
 	if stored.Crew != "" {
@@ -176,7 +188,7 @@ func (r *Run) setOff() {
 func (r *Run) Ended() bool { return r.Machine.Status != machine.Running }
 
 // Decode reads one of the run's values.
-func (r *Run) Decode(v value.Value) (any, error) { return (&value.Decoder{Blobs: r.Run}).Decode(v) }
+func (r *Run) Decode(v value.Value) (any, error) { return (&value.Decoder{Blobs: r}).Decode(v) }
 
 // Params returns the params that the run was given, with their defaults.
 func (r *Run) Params() (map[string]any, error) {

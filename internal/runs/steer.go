@@ -17,6 +17,9 @@ import (
 
 // Resume takes a stopped run over and carries it on. Flags are laid over those that it began with.
 func (r *Run) Resume(ctx context.Context, flags []config.Flag, w Watcher) error {
+	if r.Course != nil {
+		return r.goOnElsewhere(ctx, nil, flags, w)
+	}
 	if err := r.Own(); errors.Is(err, journal.ErrOwned) {
 		return Usage(fmt.Errorf("run %s cannot be resumed: %w", r.ID, err))
 	} else if err != nil {
@@ -28,6 +31,9 @@ func (r *Run) Resume(ctx context.Context, flags []config.Flag, w Watcher) error 
 
 // Answer ends a hold. It carries the run on, unless a live process owns it.
 func (r *Run) Answer(ctx context.Context, answer machine.Event, flags []config.Flag, w Watcher) error {
+	if r.Course != nil {
+		return r.goOnElsewhere(ctx, &answer, flags, w)
+	}
 	if err := cmp.Or(r.checkBranch(), r.checkNotUndone()); err != nil {
 		return err
 	}
@@ -36,6 +42,9 @@ func (r *Run) Answer(ctx context.Context, answer machine.Event, flags []config.F
 
 // Cancel ends a run for good, and returns when all of its processes are gone.
 func (r *Run) Cancel(ctx context.Context, w Watcher) error {
+	if r.Course != nil {
+		return r.Course.Cancel(ctx, w)
+	}
 	return r.request(ctx, machine.Event{Kind: machine.Cancel}, func() error {
 		if r.Ended() {
 			return r.tidy()

@@ -51,8 +51,8 @@ func List(store *journal.Store, hide *redact.Redactor) ([]Listing, error) {
 	return listings, err
 }
 
-// Describe describes one schedule.
-func Describe(store *journal.Store, s journal.Schedule, hide *redact.Redactor) (Listing, error) {
+// Brief describes a schedule without its fires.
+func Brief(s journal.Schedule, hide *redact.Redactor) Listing {
 	zone, err := time.LoadLocation(s.Zone)
 	if err != nil {
 		zone = time.UTC // the schedule must still be seen, to be removed
@@ -76,6 +76,13 @@ func Describe(store *journal.Store, s journal.Schedule, hide *redact.Redactor) (
 	for _, outcome := range []journal.Outcome{journal.Started, journal.Refused, journal.Skipped, journal.Missed} {
 		l.Totals[outcome] = s.Totals[outcome]
 	}
+	return l
+}
+
+// Describe describes one schedule.
+func Describe(store *journal.Store, s journal.Schedule, hide *redact.Redactor) (Listing, error) {
+	l := Brief(s, hide)
+	zone, hide := l.Next.Location(), hide.With(s.Secrets)
 	fires, err := store.Fires(s.ID)
 	for _, f := range fires {
 		result, err := resultOf(store, f)
