@@ -63,7 +63,7 @@ func (x *Executor) request(t *engine.Task, log io.Writer, want *schema.Schema) (
 	req := provider.Request{
 		System: role.System, Effort: cmp.Or(t.Inputs.Effort, role.Effort, x.Config.WorkerEffort()), LongContext: x.Config.WorkerLongContext(),
 		Profile: role.Profile, Dir: x.Dir, StateDir: filepath.Join(x.StateDir, "agents"), Log: log,
-		Env: x.environment(t, "FLEET_ROLE="+role.Name, "FLEET_AGENT_TYPE="+role.AgentType), Tag: x.tag(t),
+		Env: x.Config.Ops.Withhold(x.environment(t, "FLEET_ROLE="+role.Name, "FLEET_AGENT_TYPE="+role.AgentType)), Tag: x.tag(t),
 	}
 	if want != nil {
 		req.Schema = want.JSON()

@@ -23,7 +23,7 @@ func (x *Executor) gate(ctx context.Context, t *engine.Task, log io.Writer) engi
 	}
 	step := sandbox.Step{
 		Profile: permission.Profile{CanWrite: true, CanShell: true}, Scratch: scratch,
-		Env: slices.Concat(redact.Withhold(x.environment(t)), t.Inputs.Env),
+		Env: slices.Concat(x.Config.Ops.Withhold(redact.Withhold(x.environment(t))), t.Inputs.Env),
 	}
 	return x.confinement.confine(ctx, t, step, func(launcher, env []string) engine.Outcome {
 		// What it left running could change files after they were checked.

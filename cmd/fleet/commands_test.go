@@ -33,6 +33,8 @@ var scriptCommands = map[string]scriptCommand{
 	"agent":      positive(1, useAgent),
 	"model":      positive(1, startModel),
 	"copymodule": positive(2, copyModule),
+	"expand":     positive(2, expandFile),
+	"gateway":    positive(1, startGateway),
 	"github":     positive(1, onGitHub),
 	"repository": positive(0, commitEverything),
 	"servetools": positive(1, serveTools),

@@ -29,6 +29,8 @@ var Absences = []Absence{
 	{Env: "FIRST_DELTA_TIMEOUT_MS", Why: "the watchdog counts an agent's silence from its prompt, so it is never held off"},
 	{Keys: "coordinator coordinator.*", Why: "it tunes the coordinator of agents-fleet; here a crew and its roles do that"},
 	{Env: "RESTART_*", Why: "there is no /restart; leave, and go on with fleet --resume"},
+	{Keys: "linear", Why: "fleet does not count tickets in Linear"},
+	{Keys: "policy", Why: "the rules are read from the key constitution; rename it"},
 	{Keys: "steering*", Why: "fleet draws no insights from conversations"},
 	{Flags: "hub", Env: "TELEGRAM_HUB*", Keys: "telegramHub*", Why: "the Telegram hub belongs to the control plane, which is not in this version; --telegram needs none"},
 	{Flags: "control-plane control-socket", Env: "CONTROL_* DATA_PLANE_* REGISTRY_DIR", Keys: "controlSocket", Why: "the control plane is not in this version"},

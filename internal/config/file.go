@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,8 +14,10 @@ import (
 
 type jsonObject = map[string]json.RawMessage
 
-// Path returns the path of config.json in fleet's home.
-func Path(home string) string { return filepath.Join(home, "config.json") }
+// Path returns the path of config.json: FLEET_CONFIG, or else its place in fleet's home.
+func Path(home string) string {
+	return cmp.Or(expandHome(os.Getenv(fileVariable)), filepath.Join(home, "config.json"))
+}
 
 func readFile(path string) (file jsonObject, err error) {
 	text, err := readObject(path)

@@ -30,7 +30,7 @@ func findKey(key string) (_ *Setting, inner []string, _ error) {
 			return s, nil, nil
 		}
 		switch s.field(&Config{}).(type) {
-		case *map[string]string, *map[string]Provider, *map[string]permission.Overrides:
+		case *map[string]string, *map[string]Provider, *map[string]permission.Overrides, *Agent, *Constitution:
 			if rest, ok := strings.CutPrefix(key, s.Key+"."); ok {
 				return s, strings.Split(rest, "."), nil
 			}
@@ -61,7 +61,8 @@ func (s *Setting) encode(text string, inner []string) (json.RawMessage, error) {
 	var scratch Config
 	value := json.RawMessage(text)
 	switch s.field(&scratch).(type) {
-	case *map[string]string, *map[string]Provider, *map[string]permission.Overrides, *[]string, *json.RawMessage:
+	case *map[string]string, *map[string]Provider, *map[string]permission.Overrides, *[]string, *json.RawMessage,
+		*Agent, *Constitution, *[]Agent, *[]Endpoint, *[]Repo, *[]Runtime:
 		if !json.Valid(value) {
 			value, _ = json.Marshal(text) // a string always can be
 		}

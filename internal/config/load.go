@@ -53,6 +53,7 @@ func Load(flags []Flag, getenv func(string) string) (c *Config, warnings []error
 	for _, f := range flags {
 		l.took(f.Setting, Source{CLI, "--" + f.Setting.Flag}, f.Setting.setText(l.Config, f.Value))
 	}
+	l.Ops.settle(l.Home, getenv)
 	if l.workflowWatchdogOff {
 		l.Watchdog.Off, l.sources[&l.Watchdog.Off] = true, l.sources[&l.workflowWatchdogOff]
 	}

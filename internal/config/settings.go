@@ -27,6 +27,7 @@ type Setting struct {
 	Frozen bool
 
 	field    func(*Config) any
+	shape    string            // what an object or a list of them must look like
 	zero     bool              // a number may be 0
 	millis   bool              // a duration is written as a number of milliseconds
 	clamp    [2]time.Duration  // the range that a duration is brought into

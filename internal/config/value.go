@@ -48,6 +48,14 @@ func (s *Setting) setText(c *Config, text string) error {
 
 // setJSON sets a field from config.json.
 func (s *Setting) setJSON(c *Config, raw json.RawMessage) error {
+	if s.shape != "" {
+		if err := json.Unmarshal(raw, s.field(c)); err == nil {
+			return nil
+		} else if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+			return fmt.Errorf("%s has the wrong type; it must be %s", wrong.Field, s.shape)
+		}
+		return errors.New("it must be " + s.shape)
+	}
 	var text string
 	quoted := json.Unmarshal(raw, &text) == nil
 	switch field := s.field(c).(type) {
