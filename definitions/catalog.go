@@ -21,6 +21,8 @@ type Options struct {
 	// stands for it, and that linked worktrees share.
 	RepoRoot, RepoID string
 	Trust            Trust
+	// Unsaved holds an editor's texts, by RealPath. They are read in place of those files.
+	Unsaved map[string]string
 }
 
 // A Catalog finds definitions by name. It is safe for concurrent use.
@@ -145,7 +147,7 @@ func (c *Catalog) loadFromDisk(path string) (*entry, error) {
 	if filepath.Clean(path) == skillFile {
 		path = full // the folder is the skill's name
 	}
-	e := tree{c.diskAt(filepath.Dir(full)), Direct, filepath.Dir(path)}.load(kind, filepath.Base(full))
+	e := tree{c.withUnsaved(c.diskAt(filepath.Dir(full))), Direct, filepath.Dir(path)}.load(kind, filepath.Base(full))
 	if e == nil {
 		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}

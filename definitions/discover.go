@@ -56,6 +56,9 @@ func (c *Catalog) folders(kind Kind) (folders []folder) {
 			folders = append(folders, folder{tree: p.tree, name: fleetFolder + "/" + kind.Folder()})
 		}
 	}
+	for i := range folders {
+		folders[i].FS = c.withUnsaved(folders[i].FS)
+	}
 	return folders
 }
 

@@ -55,6 +55,7 @@ type compiler struct {
 	stack    []*definitions.Workflow
 	// hasIntake asks for types even when Unchecked, as FanOuts follows items by them.
 	hasIntake bool
+	site      *Site // set only by SiteOf
 }
 
 func newCompiler(p Params) *compiler {
@@ -85,10 +86,13 @@ func Compile(def *definitions.Workflow, p Params) (*Plan, error) {
 // Check returns the warnings of a definition of any kind, and its errors
 // beyond those that parsing finds. The definition may be nil or partly parsed.
 func Check(def definitions.Definition, p Params) definitions.Problems {
+	return newCompiler(p).check(def)
+}
+
+func (c *compiler) check(def definitions.Definition) definitions.Problems {
 	if def == nil {
 		return nil
 	}
-	c := newCompiler(p)
 	c.use(def.Source())
 	switch def := def.(type) {
 	case *definitions.Workflow:
@@ -97,9 +101,9 @@ func Check(def definitions.Definition, p Params) definitions.Problems {
 		c.role(def)
 	case *definitions.Gate:
 		c.protect(def)
-		c.gateAlone(def, len(def.Params) == 0 && p.Parsed.Err() != nil)
+		c.gateAlone(def, len(def.Params) == 0 && c.Parsed.Err() != nil)
 	case *definitions.Intake:
-		c.intakeStep(def, scope{params: paramsType(def.Params, len(def.Params) == 0 && p.Parsed.Err() != nil), detached: true})
+		c.intakeStep(def, scope{params: paramsType(def.Params, len(def.Params) == 0 && c.Parsed.Err() != nil), detached: true})
 	case *definitions.Crew:
 		c.crew(def)
 	}

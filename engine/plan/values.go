@@ -93,6 +93,7 @@ func (s source) parse() (*expression.Program, []expression.Error) {
 }
 
 func (c *compiler) program(from source, in scope, f *form) *Template {
+	c.site.notice(c, from, in)
 	var program *expression.Program
 	var errs []expression.Error
 	if in.shared {

@@ -69,12 +69,15 @@ func (a *app) announce(server descriptor.Descriptor) error {
 	return err
 }
 
-// listen gives the server the flags that shape runs, and keeps back those that are about this process.
-func (a *app) listen(ctx context.Context, idle time.Duration) (*web.Server, error) {
-	flags := slices.DeleteFunc(slices.Clone(a.flags), func(f config.Flag) bool {
+// flagsForRuns returns the flags that a server gives its runs: all but those that are about this process.
+func (a *app) flagsForRuns() []config.Flag {
+	return slices.DeleteFunc(slices.Clone(a.flags), func(f config.Flag) bool {
 		return slices.Contains([]string{"json", "detach", "listen", "forensic-viewer"}, f.Setting.Flag)
 	})
-	server, err := web.Listen(ctx, web.Params{Host: a.host, Flags: flags, Idle: idle})
+}
+
+func (a *app) listen(ctx context.Context, idle time.Duration) (*web.Server, error) {
+	server, err := web.Listen(ctx, web.Params{Host: a.host, Flags: a.flagsForRuns(), Idle: idle})
 	if err == nil && server.Exposed() {
 		a.notef("fleet: warning: other computers can reach the server, and it does not encrypt; put a TLS proxy or a tunnel in front")
 	}

@@ -25,7 +25,7 @@ func (h *Host) CatalogTrusting(trust definitions.Trust) *definitions.Catalog {
 	userHome, _ := os.UserHomeDir() // without one there are just no definitions there
 	return definitions.Open(definitions.Options{
 		Bundled: bundled.FS, FleetHome: h.Config.Home, UserHome: userHome, TeamDir: h.Team.Dir, MemberDir: h.Team.MemberDir,
-		Dir: h.Dir, RepoRoot: h.checkout.Root, RepoID: repositoryID(h.checkout), Trust: trust,
+		Dir: h.Dir, RepoRoot: h.checkout.Root, RepoID: repositoryID(h.checkout), Trust: trust, Unsaved: h.Unsaved,
 	})
 }
 

@@ -25,6 +25,8 @@ type Host struct {
 	Redactor *redact.Redactor
 	// Starter is the journal.Header.Starter of its new runs.
 	Starter string
+	// Unsaved is the definitions.Options.Unsaved of the catalogs that it opens from now on.
+	Unsaved map[string]string
 	// Remote, if set, keeps its runs in place of the store.
 	Remote Remote
 
