@@ -148,7 +148,7 @@ func (a *app) printWorkflowHelp(target string, w *definitions.Workflow) {
 		t.row("      "+flag, strings.TrimSpace(p.Description+" "+constraints(p)))
 	}
 	t.flush()
-	printSettings(a.stdout)
+	pointToSettings(a.stdout)
 }
 
 func constraints(p *definitions.Param) string {

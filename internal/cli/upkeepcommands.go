@@ -1,3 +1,5 @@
 package cli
 
-type upkeepCommands struct{}
+type upkeepCommands struct {
+	Version versionCmd `cmd:"" help:"Print fleet's version. Also: fleet --version."`
+}
