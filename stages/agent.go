@@ -27,6 +27,7 @@ func (x *Executor) agent(ctx context.Context, t *engine.Task, log io.Writer, wan
 // converse holds a conversation, on the fallback too if the provider cannot serve it.
 func (x *Executor) converse(ctx context.Context, log io.Writer, talk *conversation) engine.Outcome {
 	t := talk.task
+	talk.company = x.Company
 	choices, err := x.choices(t.Step.Role, t.Inputs)
 	if err == nil {
 		err = x.enforceable(choices)
@@ -78,6 +79,8 @@ type conversation struct {
 	session string // that it goes on from
 	opening func(remembers bool) string
 	usage   machine.Usage // of the turns that have ended
+	company *Company
+	relays  int // how many replies have held calls of its tools
 }
 
 func attemptAt(t *engine.Task, want *schema.Schema) *conversation {
@@ -114,7 +117,13 @@ func (c *conversation) hold(ctx context.Context, agent choice, req provider.Requ
 		if reply.Session != "" {
 			outcome.Session = agent.name + ":" + reply.Session
 		}
-		if req.Session = reply.Session; len(req.Steer) > 0 { // it came late, or the provider takes none during a turn
+		req.Session = reply.Session
+		if req.Prompt, err = c.relay(ctx, agent, req, reply.Text); err != nil {
+			return classify(outcome, reply, err)
+		} else if req.Prompt != "" {
+			continue
+		}
+		if len(req.Steer) > 0 { // it came late, or the provider takes none during a turn
 			req.Prompt = <-req.Steer + SchemaRequest(c.want)
 			continue
 		}

@@ -15,10 +15,10 @@ type Company struct {
 	Session, StateDir string
 	// Recap goes before the prompt of an agent that cannot go on from Session.
 	Recap string
-	// Tools is the session's own server, if the agent may use it.
-	Tools *provider.MCPServer
-	// Briefing returns what to add to the system prompt, given whether the provider can use Tools.
-	Briefing func(served bool) string
+	// Tools, if not nil, are those of the session that the agent may use.
+	Tools Tools
+	// Briefing returns what to add to the system prompt, as an attempt begins.
+	Briefing func() string
 	Audience provider.Audience
 }
 
@@ -41,15 +41,29 @@ func (c *Company) join(talk *conversation) *conversation {
 type accompanied struct {
 	provider.Provider
 	*Company
+	briefing func() string // the same for each turn of an attempt
 }
 
 func (p accompanied) Turn(ctx context.Context, req provider.Request) (provider.Reply, error) {
-	served := p.Tools != nil && p.Traits(req.Env).MCP
-	if served {
-		req.Servers = slices.DeleteFunc(slices.Clone(req.Servers), func(s provider.MCPServer) bool { return s.Name == p.Tools.Name })
-		req.Servers = append(req.Servers, *p.Tools)
-	}
-	req.System = strings.TrimSpace(req.System + "\n\n" + p.Briefing(served))
+	req.System = strings.TrimSpace(req.System + "\n\n" + p.briefing())
 	req.StateDir, req.Audience = cmp.Or(p.StateDir, req.StateDir), p.Audience
+	if p.Tools == nil {
+		return p.Provider.Turn(ctx, req)
+	}
+	server := p.Tools.Server()
+	if p.Traits(req.Env).MCP {
+		req.Servers = slices.DeleteFunc(slices.Clone(req.Servers), func(s provider.MCPServer) bool { return s.Name == server.Name })
+		req.Servers = append(req.Servers, server)
+		return p.Provider.Turn(ctx, req)
+	}
+	manual, err := p.Tools.Manual(ctx)
+	if err != nil {
+		return provider.Reply{}, err
+	}
+	req.System += "\n\n" + manual
+	req.Env = append(slices.Clip(req.Env), "FLEET_MCP_URL="+server.URL, "FLEET_MCP_TOKEN="+strings.TrimPrefix(server.Headers["Authorization"], "Bearer "))
+	if p.Audience != nil {
+		req.Audience = unhearing{p.Audience}
+	}
 	return p.Provider.Turn(ctx, req)
 }

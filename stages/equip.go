@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/fleet/fleet/engine"
@@ -42,7 +43,7 @@ func (x *Executor) warnOnce(t *engine.Task, text string) {
 // withServers returns a choice whose turns get the MCP servers that the agent is allowed.
 func (x *Executor) withServers(c choice, t *engine.Task) choice {
 	if x.Company != nil {
-		c.Provider = accompanied{c.Provider, x.Company}
+		c.Provider = accompanied{c.Provider, x.Company, sync.OnceValue(x.Company.Briefing)}
 	}
 	if x.Servers != nil {
 		c.Provider = serving{c.Provider, c.name, x, t}

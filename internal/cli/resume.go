@@ -1,6 +1,13 @@
 package cli
 
-import "github.com/fleet/fleet/internal/runs"
+import (
+	"errors"
+	"fmt"
+
+	"github.com/fleet/fleet/internal/coordinator"
+	"github.com/fleet/fleet/internal/journal"
+	"github.com/fleet/fleet/internal/runs"
+)
 
 type resumeCmd struct {
 	runArg `embed:""`
@@ -8,6 +15,11 @@ type resumeCmd struct {
 
 func (c *resumeCmd) Run(a *app) error {
 	r, err := a.host.Load(c.ID)
+	if errors.Is(err, journal.ErrNoRun) {
+		if session, missing := coordinator.Find(a.host, c.ID, false); missing == nil {
+			err = fmt.Errorf("%w. For the conversation: `fleet --resume %s`", err, session.ID)
+		}
+	}
 	if err != nil {
 		return err
 	}

@@ -122,6 +122,7 @@ func (a *app) session(line sessionLine, text string) error {
 	}
 	shown := text == "" && a.onTerminal() && !a.wantsJSON()
 	o := coordinator.Options{Name: line.given["name"], Alone: line.has("no-coordinator"), Once: !shown, Commands: fleetCommands()}
+	o.Look = o.Name == "" && coordinator.Looks(text)
 	if line.has("resume") || line.has("resume-all") {
 		if o.Resume, err = a.chooseSession(line, shown); err != nil {
 			return err

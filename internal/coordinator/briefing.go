@@ -51,18 +51,7 @@ func (s *Session) recap() string {
 }
 
 // briefing tells the coordinator what it has to work with.
-func (s *Session) briefing(h *runs.Host, crew *definitions.Crew, served bool) string {
-	if !served {
-		s.change(func() {
-			if !s.unserved {
-				s.unserved = true
-				s.emit(Event{Kind: Notice, Text: "this provider cannot use MCP tools, so the coordinator can read and answer but not delegate. " +
-					"Start work with /ask or a workflow, or use --no-coordinator"})
-			}
-		})
-		return "You have no tools for delegating here. Answer from what you can read. If work is called for, say that you have not done it, " +
-			"and give the command that would: /ask AGENT TASK.\n\n" + roster(h, crew)
-	}
+func (s *Session) briefing(h *runs.Host, crew *definitions.Crew) string {
 	parts := []string{"# This session\n\nYou lead through the tools of the MCP server \"fleet\". A worker that edits has a worktree of its own, " +
 		"which is merged when it succeeds, so start independent work at once, and dependent work only after what it needs."}
 	add := func(when bool, text string) {
@@ -73,6 +62,7 @@ func (s *Session) briefing(h *runs.Host, crew *definitions.Crew, served bool) st
 	c := h.Config.Session
 	add(!c.InlineEdit, "You cannot edit files or run commands. Every change goes through spawn_worker or a workflow.")
 	add(c.InlineEdit, "You may make a small edit yourself. You cannot run commands.")
+	add(!workerRights(h).CanMeta, "The settings take spawn_worker and run_workflow from you. If work is called for, say that you have not done it, and give the command that would: /ask AGENT TASK.")
 	add(c.Nudge, "Delegate any reading that would take more than a few calls too: while you work, the person waits.")
 	add(s.options.Once, "This is your only turn. fleet waits for the workers that you start, and shows their reports. To act on one yourself, wait for it with list_workers.")
 	add(!s.options.Once, "Once work is started, end your turn. Workers' reports come at the start of a later one.")
@@ -157,12 +147,10 @@ func gateList(h *runs.Host) string {
 	return text
 }
 
-func workerBriefing(name string) func(served bool) string {
-	return func(served bool) string {
-		text := fmt.Sprintf("You are the worker %q. Your reply is your report to the coordinator.", name)
-		if served {
-			text += " Use the tools of the MCP server \"fleet\" only for what cannot wait until then."
-		}
-		return text
+func workerBriefing(name string, hasTools bool) string {
+	text := fmt.Sprintf("You are the worker %q. Your reply is your report to the coordinator.", name)
+	if hasTools {
+		text += " Use the tools of the MCP server \"fleet\" only for what cannot wait until then."
 	}
+	return text
 }

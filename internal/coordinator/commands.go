@@ -22,6 +22,7 @@ type ownCommand struct {
 	first func(*Session) []string // what its first word may be
 	waits bool                    // for a worker, so Submit leaves it running
 	works bool                    // it needs the session to be carrying on
+	looks bool                    // it only reports
 }
 
 // An output is what a command has to say, as text and as data.
@@ -34,15 +35,15 @@ type output struct {
 func ownCommands() []ownCommand {
 	return []ownCommand{
 		{Command: Command{"ask", "[AGENT] TASK", "Give a task straight to a worker; by default to an explorer."}, run: (*Session).askCommand, first: (*Session).agentNames, works: true},
-		{Command: Command{"status", "", "Say how the session stands."}, run: (*Session).statusCommand},
-		{Command: Command{"workers", "[WORKER]", "List the workers, or show one's result."}, run: (*Session).workersCommand, first: (*Session).workerNames},
+		{Command: Command{"status", "", "Say how the session stands."}, run: (*Session).statusCommand, looks: true},
+		{Command: Command{"workers", "[WORKER]", "List the workers, or show one's result."}, run: (*Session).workersCommand, first: (*Session).workerNames, looks: true},
 		{Command: Command{"send", "WORKER MESSAGE", "Send a message to a worker."}, run: (*Session).sendCommand, first: (*Session).workerNames, waits: true, works: true},
 		{Command: Command{"stop", "[WORKER|all]", "End a worker for good, or interrupt the coordinator."}, run: (*Session).stopCommand, first: (*Session).workerNames, waits: true},
 		{Command: Command{"crew", "[NAME|none]", "Show the crews, or choose one."}, run: (*Session).crewCommand, first: (*Session).crewNames},
 		{Command: Command{"effort", "[LEVEL]", "Show or set the coordinator's reasoning effort."}, run: (*Session).effortCommand, first: func(*Session) []string { return plan.Efforts }},
-		{Command: Command{"stats", "", "Show what the session has spent."}, run: (*Session).statsCommand},
-		{Command: Command{"sessions", "", "List this project's sessions."}, run: (*Session).sessionsCommand},
-		{Command: Command{"help", "", "List the commands."}, run: (*Session).helpCommand},
+		{Command: Command{"stats", "", "Show what the session has spent."}, run: (*Session).statsCommand, looks: true},
+		{Command: Command{"sessions", "", "List this project's sessions."}, run: (*Session).sessionsCommand, looks: true},
+		{Command: Command{"help", "", "List the commands."}, run: (*Session).helpCommand, looks: true},
 	}
 }
 
@@ -56,6 +57,13 @@ func ownCommandNamed(name string) *ownCommand {
 
 // IsCommand reports whether a name, without its slash, is one of a session's own commands.
 func IsCommand(name string) bool { return ownCommandNamed(name) != nil }
+
+// Looks reports whether an input is a command of a session's own that changes nothing.
+func Looks(text string) bool {
+	name, rest := CommandOf(text)
+	own := ownCommandNamed(name)
+	return own != nil && (own.looks || rest == "" && (name == "crew" || name == "effort"))
+}
 
 func (c *ownCommand) call(ctx context.Context, s *Session, rest string) (output, error) {
 	if c.Args == "" && rest != "" {

@@ -100,10 +100,10 @@ func (s *Session) begin(why wake.Action) *turn {
 
 // escalate says once that the session is stuck, or with "" that it no longer is.
 func (s *Session) escalate(why string) {
-	if s.options.Host.Config.Watchdog.EscalationOff || why == s.stuck {
+	if s.options.Host.Config.Watchdog.EscalationOff || why == s.Stuck {
 		return
 	}
-	s.stuck = why
+	s.Stuck = why
 	s.emit(Event{Kind: Stuck, Text: why})
 }
 
@@ -122,7 +122,7 @@ func (s *Session) usage() machine.Usage {
 	return total
 }
 
-// view counts as progress a job that succeeds for the first time, a message, and a task that is finished.
+// view counts as progress a job that succeeds for the first time, a new message, and a task that is finished.
 func (s *Session) view() wake.View {
 	s.mu.Lock()
 	v := wake.View{
@@ -130,7 +130,7 @@ func (s *Session) view() wake.View {
 		Reports: slices.ContainsFunc(s.Notes, func(n note) bool { return n.Report }),
 		Mail:    slices.ContainsFunc(s.Notes, func(n note) bool { return n.Mail }),
 	}
-	done, mails, own := map[string]bool{}, s.mails, slices.Clone(s.Tasks)
+	done, mails, own := map[string]bool{}, len(s.mails), slices.Clone(s.Tasks)
 	for _, w := range s.workers {
 		v.Occupied, v.Awaiting = v.Occupied || w.busy, v.Awaiting || w.busy && w.Turn != 0 && !w.Loop
 		if w.Status == machine.Succeeded {

@@ -69,6 +69,7 @@ func (s *Session) drive(w *worker, driver func() error) error {
 		return errClosed
 	}
 	w.drivers++
+	w.lookNow()
 	w.busy, w.recent, w.fault = true, true, nil
 	return nil
 }
@@ -136,13 +137,15 @@ func (s *Session) driveAgent(w *worker, run string) error {
 	if err != nil {
 		return err
 	}
-	company := &stages.Company{Briefing: workerBriefing(w.Name)}
-	if tools := s.workerTools(w, crew.Topology); tools != nil {
-		var revoke func()
-		if company.Tools, revoke, err = s.tools.Grant(tools); err != nil {
+	tools := s.workerTools(w, crew.Topology)
+	company := &stages.Company{Briefing: func() string { return workerBriefing(w.Name, tools != nil) }}
+	if tools != nil {
+		grant, err := s.tools.Grant(h.Starter, tools)
+		if err != nil {
 			return err
 		}
-		defer revoke()
+		defer grant.Revoke()
+		company.Tools = grant
 	}
 	if run != "" {
 		r, err := h.Open(run)

@@ -35,7 +35,7 @@ func newFeed() feed {
 func (s *Session) change(edit func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if edit(); s.kept && !s.closed {
+	if edit(); s.kept && !s.closed && !s.options.Look {
 		s.save()
 	}
 	s.publish()

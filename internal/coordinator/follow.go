@@ -10,7 +10,8 @@ import (
 )
 
 const (
-	lookEvery = 250 * time.Millisecond
+	// A run that no process drives, as at an approval, changes only when someone takes it up from elsewhere.
+	lookEvery, lookAtRest = 250 * time.Millisecond, 3 * time.Second
 	// maxResult bounds what a session holds of a worker's result. Its run has the whole.
 	maxResult = 20_000
 )
@@ -54,11 +55,13 @@ func (s *Session) follow(w *worker, run string) {
 }
 
 func (f *follower) watch() {
-	ticker, closing := time.NewTicker(lookEvery), f.s.ctx.Done()
-	defer ticker.Stop()
-	for {
+	for closing := f.s.ctx.Done(); ; {
+		pause := lookAtRest
+		if f.seen.live || f.seen.driven {
+			pause = lookEvery
+		}
 		select {
-		case <-ticker.C:
+		case <-time.After(pause):
 		case <-f.w.poke:
 		case <-closing:
 			closing = nil

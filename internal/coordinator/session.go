@@ -37,6 +37,8 @@ type Options struct {
 	Alone bool
 	// Once says that the session is opened for one call of Do, with nobody there to answer.
 	Once bool
+	// Look says that the call only reports, as Looks tells. The session may then be open elsewhere, and is left as it is.
+	Look bool
 	// Commands are fleet's own, which work as slash commands too.
 	Commands []Command
 	// Complete gives the words that could follow others on fleet's command line.
@@ -63,17 +65,15 @@ type Session struct {
 	reserved  map[string]bool // workers' names
 	questions []*question
 	busy      bool
-	stuck     string
-	mails     int
-	unserved  bool   // it has been said that the provider cannot use the tools
-	outcome   result // of the latest turn, or of the first that did not succeed
+	mails     map[string]bool // each different message from a worker
+	outcome   result          // of the latest turn, or of the first that did not succeed
 	// interrupts end the turn and the commands that are under way.
 	interrupts map[*context.CancelFunc]bool
 }
 
 // Open begins or resumes a session, which this process owns until Close.
 func Open(o Options) (_ *Session, err error) {
-	s := &Session{options: o, reserved: map[string]bool{}, interrupts: map[*context.CancelFunc]bool{}, feed: newFeed()}
+	s := &Session{options: o, reserved: map[string]bool{}, mails: map[string]bool{}, interrupts: map[*context.CancelFunc]bool{}, feed: newFeed()}
 	if s.store, err = o.Host.Store(); err != nil {
 		return nil, err
 	}
@@ -96,13 +96,20 @@ func (s *Session) load() (err error) {
 			return err
 		}
 	}
-	if s.lock, err = own(s.store, s.ID); err != nil {
-		return err
+	if !o.Look {
+		if s.lock, err = own(s.store, s.ID); err != nil {
+			return err
+		}
 	}
-	if s.kept = o.Resume != ""; s.kept { // read again, now that nobody else writes it
+	if o.Resume != "" { // read again, now that nobody else writes it
 		if s.state, err = find(o.Host, s.ID, false); err != nil {
 			return err
 		}
+	}
+	if s.kept, s.Live = o.Resume != "", s.Live || !o.Look; o.Look && s.Live {
+		s.busy = s.Turn != nil
+	} else {
+		s.Stuck = ""
 	}
 	s.Name, s.Alone = cmp.Or(oneLine(s.safe(o.Name), 80), s.Name), s.Alone || o.Alone
 	for _, f := range o.Flags {

@@ -43,8 +43,8 @@ func (s *Session) Status() Status {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	status.Info, status.Busy, status.Stuck, status.Usage = s.Info, s.busy, s.stuck, s.usage()
-	status.Live, status.Effort, status.Queued = true, cmp.Or(s.Effort, status.Effort), []string{}
+	status.Info, status.Busy, status.Stuck, status.Usage = s.Info, s.busy, s.Stuck, s.usage()
+	status.Effort, status.Queued = cmp.Or(s.Effort, status.Effort), []string{}
 	for _, text := range s.Queue {
 		status.Queued = append(status.Queued, s.safe(text))
 	}

@@ -29,6 +29,7 @@ type state struct {
 	Turn         *turn  // the one that is under way
 	Notes        []note // for the next
 	Failures     int    // of turns, in a row
+	Stuck        string // why it waits for a person, while it is open
 	Asked        []Question
 	Tasks        []string // that the coordinator has made or changed
 	Serial       int      // numbers turns and questions
@@ -52,16 +53,20 @@ type note struct {
 
 // List returns the sessions of a host's project, or with all of every project, latest first.
 func List(h *runs.Host, all bool) ([]Info, error) {
-	states, store, err := statesOf(h, all)
+	states, _, err := statesOf(h, all)
 	list := make([]Info, len(states))
 	for i, st := range states {
-		lock := flock.New(lockFile(store, st.ID), flock.SetFlag(os.O_RDONLY))
-		free, err := lock.TryRLock()
 		list[i] = st.Info
-		list[i].Live = err == nil && !free
-		_ = lock.Close()
 	}
 	return list, err
+}
+
+// isOpen reports whether a process owns a session.
+func isOpen(store *journal.Store, id string) bool {
+	lock := flock.New(lockFile(store, id), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
 }
 
 // Find returns the latest session that has a name, or the one whose id begins so. "last" is the latest of all.
@@ -71,7 +76,7 @@ func Find(h *runs.Host, name string, all bool) (Info, error) {
 }
 
 func find(h *runs.Host, name string, all bool) (state, error) {
-	states, _, err := statesOf(h, all)
+	states, store, err := statesOf(h, all)
 	if err != nil {
 		return state{}, err
 	}
@@ -83,10 +88,15 @@ func find(h *runs.Host, name string, all bool) (state, error) {
 		return states[0], nil
 	case len(states) > 1:
 		return state{}, usagef("more than one session starts with %q; `fleet sessions` lists them", name)
-	case name == "last":
-		return state{}, usagef("this project has no session to resume; --resume-all looks in every project")
 	}
-	return state{}, usagef("there is no session %q; `fleet sessions` lists them, and --resume-all looks in every project", name)
+	var hint string
+	if _, err := store.Find(name, h.Workspace()); err == nil {
+		hint = ". For the run, leave out the dashes: `fleet resume " + name + "`"
+	}
+	if name == "last" {
+		return state{}, usagef("this project has no session to resume; --resume-all looks in every project%s", hint)
+	}
+	return state{}, usagef("there is no session %q; `fleet sessions` lists them, and --resume-all looks in every project%s", name, hint)
 }
 
 func statesOf(h *runs.Host, all bool) ([]state, *journal.Store, error) {
@@ -99,6 +109,9 @@ func statesOf(h *runs.Host, all bool) ([]state, *journal.Store, error) {
 		project = ""
 	}
 	states, err := journal.Sessions[state](store, project)
+	for i := range states {
+		states[i].Live = isOpen(store, states[i].ID)
+	}
 	return states, store, err
 }
 
@@ -120,7 +133,7 @@ func own(store *journal.Store, id string) (*flock.Flock, error) {
 	defer cancel()
 	_, err := lock.TryLockContext(ctx, 5*time.Millisecond)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, usagef("session %s is open in another process", id)
+		return nil, usagef("session %s is open in another process; from here, /status, /workers and /stats work, and `fleet cancel RUN` ends a worker", id)
 	}
 	return lock, err
 }

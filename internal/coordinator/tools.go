@@ -157,7 +157,7 @@ func (s *Session) workerTools(w *worker, topology string) []toolserver.Tool {
 	tools := []toolserver.Tool{toolserver.New("message_coordinator", "Tell the coordinator something before your report. Do not wait for an answer.",
 		func(_ context.Context, in mailInput) (string, error) {
 			s.change(func() {
-				s.mails++
+				s.mails[in.Message] = true
 				s.Notes = append(s.Notes, note{Mail: true, Text: fmt.Sprintf("The worker %q has written to you. %s", w.Name, value.Quote("message", s.safe(in.Message)))})
 				s.emit(Event{Kind: Notice, Text: fmt.Sprintf("%s to %s: %s", w.Name, lead, in.Message)})
 			})

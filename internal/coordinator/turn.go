@@ -127,18 +127,18 @@ func (s *Session) runTurn(ctx context.Context, t *turn) (*runs.Run, error) {
 	c := h.Config.ForCoordinator(s.Effort)
 	r.Company = &stages.Company{
 		Session: s.Conversation, StateDir: filepath.Join(s.store.SessionDir(s.ID), "agent"), Recap: s.recap(), Audience: voice,
-		Briefing: func(bool) string { return "A person is talking with you, and reads your reply." },
+		Briefing: func() string { return "A person is talking with you, and reads your reply." },
 	}
 	s.mu.Unlock()
 	if !s.Alone {
-		tools, revoke, err := s.tools.Grant(s.leadTools(h, crew, t))
+		tools, err := s.tools.Grant(s.starter(lead), s.leadTools(h, crew, t))
 		if err != nil {
 			return nil, err
 		}
-		defer revoke()
-		r.Company.Tools, r.Company.Briefing = tools, func(served bool) string {
+		defer tools.Revoke()
+		r.Company.Tools, r.Company.Briefing = tools, func() string {
 			s.retake(t)
-			return s.briefing(h, crew, served) + s.startedBy(t)
+			return s.briefing(h, crew) + s.startedBy(t)
 		}
 		r.Visit(leadRights(h))
 	}

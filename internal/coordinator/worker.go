@@ -180,7 +180,7 @@ func (s *Session) loadWorkers() (err error) {
 			s.follow(w, w.Run)
 		case len(begun) > 0:
 			s.follow(w, begun[0].ID)
-		default:
+		case !s.options.Look || !s.Live: // else it waits for its pool there
 			s.change(func() { w.Status = machine.Stopped })
 		}
 	}

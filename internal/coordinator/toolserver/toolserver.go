@@ -40,11 +40,23 @@ type Server struct {
 	grants sync.Map // from the hash of an Authorization header to its http.Handler
 }
 
-// Grant serves tools to one agent until revoke is called.
-func (s *Server) Grant(tools []Tool) (_ *provider.MCPServer, revoke func(), err error) {
+// A Grant is the tools of one agent.
+type Grant struct {
+	Revoke func() // ends its token
+
+	own    *mcp.Server
+	server provider.MCPServer
+	mark   string
+}
+
+// Server says how the agent reaches its tools.
+func (g *Grant) Server() provider.MCPServer { return g.server }
+
+// Grant serves tools to one agent, whose name no other has, until they are revoked.
+func (s *Server) Grant(agent string, tools []Tool) (*Grant, error) {
 	url, err := s.listen()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	own := mcp.NewServer(&mcp.Implementation{Name: Name, Version: "1"}, nil)
 	for _, add := range tools {
@@ -53,8 +65,8 @@ func (s *Server) Grant(tools []Tool) (_ *provider.MCPServer, revoke func(), err 
 	header := "Bearer " + rand.Text()
 	key := sha256.Sum256([]byte(header))
 	s.grants.Store(key, mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return own }, &mcp.StreamableHTTPOptions{Stateless: true}))
-	server := &provider.MCPServer{Name: Name, Transport: "streamable-http", URL: url, Headers: map[string]string{"Authorization": header}}
-	return server, func() { s.grants.Delete(key) }, nil
+	server := provider.MCPServer{Name: Name, Transport: "streamable-http", URL: url, Headers: map[string]string{"Authorization": header}}
+	return &Grant{func() { s.grants.Delete(key) }, own, server, markFor(agent)}, nil
 }
 
 func (s *Server) listen() (url string, err error) {

@@ -13,12 +13,12 @@ import (
 func TestATokenDecidesTheTools(t *testing.T) {
 	var s Server
 	defer s.Close()
-	grant := func(tool string) (*provider.MCPServer, func()) {
-		server, revoke, err := s.Grant([]Tool{New(tool, "", func(context.Context, struct{}) (string, error) { return "ran " + tool, nil })})
+	grant := func(tool string) (provider.MCPServer, func()) {
+		g, err := s.Grant(tool, []Tool{New(tool, "", func(context.Context, struct{}) (string, error) { return "ran " + tool, nil })})
 		if err != nil {
 			t.Fatal(err)
 		}
-		return server, revoke
+		return g.Server(), g.Revoke
 	}
 	lead, revoke := grant("spawn")
 	worker, _ := grant("write")
