@@ -15,6 +15,8 @@ type Param struct {
 	Enum                 []any // for a list, what its items may be
 	Min, Max             *float64
 	Description          string
+	// PersonOnly marks one that no agent may give when it starts the workflow.
+	PersonOnly bool
 	// NamesGates marks a list whose type was written "gates".
 	NamesGates bool
 }
@@ -41,6 +43,7 @@ func params() form[Params] {
 		field("default", asWritten, func(p *P) **Value { return &p.fallback }, "Its value when none is given."),
 		field("required", boolean(), func(p *P) *bool { return &p.Required }, "Whether a value must be given."),
 		field("positional", boolean(), func(p *P) *bool { return &p.Positional }, "Whether it may be given with no flag."),
+		field("personOnly", boolean(), func(p *P) *bool { return &p.PersonOnly }, "Whether an agent that starts the workflow is refused it."),
 		field("enum", listOf(asWritten), func(p *P) *[]*Value { return &p.enum }, "The values that it, or each item of a list, may have."),
 		field("min", bound(), func(p *P) **float64 { return &p.Min }, "The least that a number may be."),
 		field("max", bound(), func(p *P) **float64 { return &p.Max }, "The most that a number may be."),

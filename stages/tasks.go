@@ -40,10 +40,8 @@ func (x *Executor) tasks(t *engine.Task, log io.Writer) engine.Outcome {
 	}
 	output := make([]shown, len(list))
 	for i, task := range list {
-		switch output[i].Task = task; {
-		case t.Step.Name == definitions.ClaimTasks:
-			output[i].DoD = x.Tasks.DoD
-		case t.Step.Name == definitions.ListTasks && task.State == tasks.Ready && !x.Tasks.judges(task):
+		output[i] = shown{task, x.Tasks.DoD}
+		if t.Step.Name == definitions.ListTasks && task.State == tasks.Ready && !x.Tasks.judges(task) {
 			output[i].Note = "this run did not load its gates (" + strings.Join(task.Gates, ", ") + "); start another"
 		}
 		fmt.Fprintf(log, "%s %s: %s\n", task.ID, task.State, task.Title)

@@ -13,3 +13,8 @@ cases:
     params: { goal: Document it., interval: 5m }
     stubs: { pursue: [{ reason: error }] }
     expect: { reason: error, visits: { pursue: 1 } }
+
+  - name: ticks that always change something end too
+    params: { goal: Document it., interval: 5m }
+    stubs: { pursue: [{ reason: gate }] }
+    expect: { reason: exhausted, visits: { pursue: 100 } }

@@ -38,9 +38,7 @@ func tasksType(q *definitions.Request) *expression.Type {
 		"id": stringType, "title": stringType, "details": stringType, "after": pathsType, "gates": pathsType,
 		"addsTests": boolType, "mayEdit": pathsType, "note": stringType, "run": stringType,
 		"state": {Kind: expression.String, Enum: []any{"ready", "waiting", "blocked", "running", "done", "unverified", "failed"}},
-	}
-	if q.Do == definitions.ClaimTasks {
-		task["dod"] = &expression.Type{Kind: expression.String, Enum: []any{"off", "warn", "enforce"}}
+		"dod":   {Kind: expression.String, Enum: []any{"off", "warn", "enforce"}},
 	}
 	return entriesOf(task, "")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/fleet/fleet/internal/progress"
 	"github.com/fleet/fleet/internal/runs"
@@ -58,6 +59,9 @@ func (c *tasksImportCmd) read(a *app) (_ *tasks.Checklist, err error) {
 	checklist, err := tasks.ParseChecklist(source)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.File, err)
+	}
+	if path, err := filepath.Abs(c.File); err == nil && c.File != "-" {
+		checklist.File = path
 	}
 	return checklist, nil
 }

@@ -56,7 +56,7 @@ func (h *Host) loadGates(p *plan.Plan, params map[string]any) (*plan.Plan, error
 		}
 	}
 	if p.ClaimsTasks && h.Config.Tasks.DoD != "off" {
-		ofTasks, err := h.outstandingGates()
+		ofTasks, err := h.bindingGates()
 		if err != nil {
 			return nil, err
 		}
@@ -68,13 +68,16 @@ func (h *Host) loadGates(p *plan.Plan, params map[string]any) (*plan.Plan, error
 	return p.Loading(names)
 }
 
-func (h *Host) outstandingGates() (names []string, err error) {
+func (h *Host) bindingGates() (names []string, err error) {
 	board, err := h.Tasks(tasks.Agent)
 	if err != nil {
 		return nil, err
 	}
 	list, err := board.List()
-	for _, task := range list.Outstanding() {
+	for _, task := range list {
+		if !task.Binding() {
+			continue
+		}
 		for _, gate := range task.Gates {
 			if err := h.checkNamedGate(gate); err != nil {
 				return nil, Usage(fmt.Errorf("task %s: %w", task.ID, err))

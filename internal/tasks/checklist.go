@@ -1,7 +1,6 @@
 package tasks
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"regexp"
@@ -20,6 +19,8 @@ const MaxChecklist = 8 << 20
 
 // A Checklist is the items of a Markdown file that have a box.
 type Checklist struct {
+	// File tells one checklist from another, unless it is "".
+	File  string
 	Items []*Item
 	// Skipped are the titles of those whose box has another mark than x, such as [-].
 	Skipped []string
@@ -30,6 +31,7 @@ type Item struct {
 	Spec
 	Ticked bool
 
+	under string  // its heading and the items around it
 	key   string  // the same each time that it is imported
 	waits []*Item // by its place in the list
 }
@@ -48,7 +50,7 @@ func ParseChecklist(source []byte) (*Checklist, error) {
 	} else if !utf8.Valid(source) {
 		return nil, refusef("it is not UTF-8 text")
 	}
-	source = bytes.ReplaceAll(bytes.TrimPrefix(source, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	source = []byte(strings.NewReplacer("\ufeff", "", "\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(string(source)))
 	source = patterns().bare.ReplaceAll(source, []byte("$1- $2")) // a box with no bullet
 	r := reader{Checklist: new(Checklist), source: source, seen: map[string]int{}}
 	r.block(goldmark.DefaultParser().Parse(text.NewReader(source)), place{})
@@ -114,6 +116,7 @@ func (r *reader) item(node ast.Node, in place) []*Item {
 	if item.Details = r.details(first.NextSibling()); path != "" {
 		item.Details += "\nThis is part of: " + path
 	}
+	item.under = path
 	name := cmp.Or(item.ID, path+"\n"+item.Title)
 	r.seen[name]++
 	item.key, r.Items = fmt.Sprintf("checklist %d %s", r.seen[name], name), append(r.Items, item)

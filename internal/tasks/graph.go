@@ -17,6 +17,9 @@ type record struct {
 	Origin    string `json:"origin,omitempty"`
 	ClaimedBy string `json:"claimedBy,omitempty"`
 	SettledBy string `json:"settledBy,omitempty"`
+	// File and Under say where in which checklist it was last seen.
+	File  string `json:"file,omitempty"`
+	Under string `json:"under,omitempty"`
 
 	stored []byte
 }

@@ -42,7 +42,7 @@ type Task struct {
 	Spec
 	State State  `json:"state"`
 	Note  string `json:"note"` // why it is in that state
-	Run   string `json:"run"`  // that works on it, or last did
+	Run   string `json:"run"`  // that works on it, or last did; none if it was marked done by hand
 }
 
 // Finished reports whether the tasks that wait for it may start.
@@ -50,6 +50,9 @@ func (t Task) Finished() bool { return t.State == Done || t.State == Unverified 
 
 // Outstanding reports whether it can still be done with nobody stepping in.
 func (t Task) Outstanding() bool { return t.State == Ready || t.State == Waiting || t.State == Running }
+
+// Binding reports whether its gates must pass when a loop ends: it is outstanding, or a run has done it.
+func (t Task) Binding() bool { return t.Outstanding() || t.State == Done && t.Run != "" }
 
 // A Gate is one that a task may name.
 type Gate struct {
@@ -63,11 +66,6 @@ type List []Task
 // In returns the tasks that are in any of the states.
 func (l List) In(states ...State) List {
 	return slices.DeleteFunc(slices.Clone(l), func(t Task) bool { return !slices.Contains(states, t.State) })
-}
-
-// Outstanding returns the tasks that are ready, waiting or running.
-func (l List) Outstanding() List {
-	return slices.DeleteFunc(slices.Clone(l), func(t Task) bool { return !t.Outstanding() })
 }
 
 // A Refusal says why a request cannot be met. Nothing was changed.

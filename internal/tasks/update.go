@@ -52,6 +52,8 @@ func (b Board) update(r *record, c Change) error {
 		return refusef("only a person may take a gate from task %s", r.ID)
 	case b.By == Agent && c.State == Done && len(r.Gates) > 0 && (was.State != Done || gained || reworded):
 		return refusef("task %s has gates, and is done when a run has passed them: start /loop-target", r.ID)
+	case c.State == Done && b.By == Person:
+		r.State, r.Note, r.Run = Done, c.Note, ""
 	case c.State != "":
 		r.State, r.Note = c.State, c.Note
 	case was.Finished() && (gained || reworded && len(r.Gates) > 0):
