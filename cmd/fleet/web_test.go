@@ -98,7 +98,8 @@ func (s *site) serve(flags ...string) (url string, stop func()) {
 		}
 	})
 	s.Cleanup(stop)
-	for lines := bufio.NewScanner(said); lines.Scan(); s.Log(lines.Text()) {
+	var earlier []string
+	for lines := bufio.NewScanner(said); lines.Scan(); earlier = append(earlier, lines.Text()) {
 		if url = regexp.MustCompile(`http://[^; ]+`).FindString(lines.Text()); url != "" {
 			if strings.Contains(url, "ticket") {
 				s.Errorf("the daemon logged a link: %s", url)
@@ -106,7 +107,7 @@ func (s *site) serve(flags ...string) (url string, stop func()) {
 			return url, stop
 		}
 	}
-	s.Fatal("the daemon gave no address")
+	s.Fatal("the daemon gave no address:", earlier)
 	return "", nil
 }
 
