@@ -50,6 +50,7 @@ func (s *Server) routes() map[string]handler {
 		"GET /pulls/{number}/comments":          func(c *call) (int, any) { return ok(page(c, each(c.thread.Inline, s.remarkJSON))) },
 		"PUT /pulls/{number}/merge":             s.mergePull,
 		"GET /commits/{ref...}":                 s.listChecks,
+		"GET /actions/runs":                     s.listWorkflowRuns,
 	}
 }
 

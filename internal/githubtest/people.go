@@ -66,6 +66,9 @@ func (k keys) list(key string) []string {
 
 func (s *Server) act(deed string, k keys) error {
 	switch deed {
+	case "workflow-run":
+		s.runWorkflow(k)
+		return nil
 	case "issue":
 		title, body, by, labels := k.text("title", ""), k.text("body", ""), k.text("by", "maintainer"), k.list("labels")
 		for range k.number("count", 1) {

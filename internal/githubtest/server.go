@@ -48,6 +48,7 @@ type Server struct {
 	hooks    map[string]func()
 	// limitedUntil is when the latest rate limit lifts.
 	limitedUntil time.Time
+	workflowRuns []object // newest first
 }
 
 // Start serves a bare repository, whose default branch is main.
