@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -147,6 +149,9 @@ func (w *walk) writeTrees(ctx context.Context) error {
 	if w.last.tree != "" {
 		ids = append(ids, w.last.tree)
 	}
+	if !slices.ContainsFunc(ids, w.notLoose) {
+		return nil
+	}
 	sizes, err := w.sizes(ctx, ids)
 	if err != nil {
 		return err
@@ -176,4 +181,10 @@ func (w *walk) writeTrees(ctx context.Context) error {
 		err = errors.New("git wrote other trees than were expected")
 	}
 	return err
+}
+
+// notLoose reports whether it takes git to say that the repository has an object.
+func (s *store) notLoose(id string) bool {
+	info, err := os.Stat(filepath.Join(s.Repo.CommonDir, "objects", id[:2], id[2:]))
+	return err != nil || info.Size() == 0
 }

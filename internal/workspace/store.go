@@ -181,6 +181,9 @@ func (s *store) ref(name string) string { return "refs/fleet/" + s.run + "/" + n
 
 // keep points one of the run's refs at a tree, which shields it from `git gc`.
 func (s *store) keep(ctx context.Context, name, tree string) error {
+	if readLine(filepath.Join(s.Repo.CommonDir, s.ref(name))) == tree {
+		return nil
+	}
 	dropLock(s.Repo.CommonDir, s.ref(name))
 	return s.Repo.git().Run(ctx, "update-ref", "--no-deref", s.ref(name), tree)
 }

@@ -77,6 +77,11 @@ func (r Repo) Usable(ctx context.Context) error {
 
 // Resolve returns the commit that a branch, a tag or any other revision names.
 func (r Repo) Resolve(ctx context.Context, revision string) (commit string, err error) {
+	if revision == "HEAD" {
+		if _, commit, err = r.Head(); commit != "" || err != nil {
+			return commit, err
+		}
+	}
 	commit, err = r.line(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", revision+"^{commit}")
 	if git.SaidNo(err) {
 		err = fmt.Errorf("%q names no commit of the repository at %s", revision, r.Root)
