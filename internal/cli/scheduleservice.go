@@ -18,8 +18,15 @@ func (a *app) serveSchedules(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	bell, stop, err := store.Listen()
+	if err != nil {
+		a.notef("fleet: warning: changes to the schedules cannot be watched, so they are looked for each second: %v", err)
+	} else {
+		defer func() { _ = stop() }()
+	}
 	return schedule.Serve(ctx, schedule.Params{
-		Home: a.host.Config.Home, Store: store, Start: a.startUnattended, Holds: a.holdsOf, Poll: time.Second, Grace: 5 * time.Second,
+		Home: a.host.Config.Home, Store: store, Start: a.startUnattended, Holds: a.holdsOf,
+		Poll: time.Second, Bell: bell, Doze: 30 * time.Second, Grace: 5 * time.Second,
 		Log: func(format string, args ...any) {
 			a.notef("%s %s", time.Now().Format(time.DateTime), fmt.Sprintf(format, args...))
 		},

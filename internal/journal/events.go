@@ -76,6 +76,7 @@ func (r *Run) create(events []byte) error {
 	})
 	if err == nil {
 		r.seq, r.files = seq, nil
+		r.ring()
 	}
 	return err
 }

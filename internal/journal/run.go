@@ -150,6 +150,7 @@ func (r *Run) Close() {
 func (r *Run) Record(status machine.Status, summary Summary) error {
 	r.Status, r.Summary = status, summary
 	_, err := r.store.db.Exec("UPDATE runs SET status = ?, summary = ? WHERE seq = ?", string(status), jsonColumn{summary}, r.seq)
+	r.ring()
 	return r.store.wrap(err)
 }
 

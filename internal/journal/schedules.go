@@ -40,6 +40,7 @@ func (s *Store) AddSchedule(c Schedule) (added bool, err error) {
 		added, err = changedRows(tx, "INSERT OR IGNORE INTO schedules (id, next, terms) VALUES (?, ?, ?)", c.ID, c.Next.Unix(), jsonColumn{c.Terms})
 		return err
 	})
+	s.ring()
 	return added, s.wrap(err)
 }
 
@@ -73,12 +74,13 @@ func (s *Store) DueSchedules(now time.Time) ([]Schedule, error) {
 	return s.schedules("WHERE next <= ? ORDER BY next", now.Unix())
 }
 
-// Agenda returns the first instant of any schedule, or the zero time, and whether any
-// fire is queued or any run with a starter is open. It is all that an idle daemon asks.
-func (s *Store) Agenda() (next time.Time, open bool, err error) {
+// Agenda returns the first instant of any schedule, or the zero time, and whether any fire is queued or any run
+// is open, not left to a person, and has a starter with one of two prefixes. It is all that an idle daemon asks.
+func (s *Store) Agenda(prefix, other string) (next time.Time, open bool, err error) {
 	const query = `SELECT (SELECT min(next) FROM schedules),
-		EXISTS (SELECT 1 FROM fires WHERE outcome = 'queued') OR EXISTS (SELECT 1 FROM runs WHERE ` + isOpen + ")"
-	err = s.db.QueryRow(query).Scan(unixColumn{&next}, &open)
+		EXISTS (SELECT 1 FROM fires WHERE outcome = 'queued') OR EXISTS (SELECT 1 FROM runs WHERE ` + isOpen + `
+			AND (starter GLOB ? || '*' OR starter GLOB ? || '*') AND wake ->> 'left' IS NOT summary)`
+	err = s.db.QueryRow(query, prefix, other).Scan(unixColumn{&next}, &open)
 	return next, open, s.wrap(err)
 }
 

@@ -37,6 +37,12 @@ func (s *Store) WorkingRuns(prefix string) ([]OpenRun, error) {
 	return s.openRuns("(status != 'waiting' OR summary ->> 'reason' = 'quota') AND wake ->> 'aside' IS NULL", prefix)
 }
 
+// CountOpenRuns counts the open runs whose starter has a prefix.
+func (s *Store) CountOpenRuns(prefix string) (int, error) {
+	open, err := s.openRuns("true", prefix)
+	return len(open), err
+}
+
 func (s *Store) openRuns(condition string, args ...any) ([]OpenRun, error) {
 	return selectAll(s, func(r *OpenRun) []any { return []any{&r.ID, &r.Mark, jsonColumn{&r.Wake}} }, openRuns+condition, args...)
 }

@@ -24,9 +24,12 @@ type Params struct {
 	// Holds says what the steps of a waiting run wait for.
 	Holds func(run string) ([]machine.Hold, error)
 	Log   func(format string, args ...any)
-	// Poll is the longest sleep. It bounds how late a change to the store or to
-	// the clock is seen, as timers stand still while a computer sleeps.
+	// Poll is the longest sleep while there are runs or fires to look after, or there is no Bell.
 	Poll time.Duration
+	// Bell is that of Store.Listen, and Doze the longest wait for it. That bounds how
+	// late a change to the clock is seen, as timers stand still while a computer sleeps.
+	Bell <-chan struct{}
+	Doze time.Duration
 	// Grace is how long a daemon that is stopping waits for its launches. The next one settles the rest.
 	Grace time.Duration
 }
@@ -72,8 +75,13 @@ func (d *daemon) loop(ctx context.Context) {
 	var said string
 	for ctx.Err() == nil {
 		pause, err := d.step(time.Now())
+		var bell <-chan struct{}
+		if pause > d.Poll {
+			bell = d.Bell
+		}
 		select {
 		case <-ctx.Done():
+		case <-bell:
 		case <-time.After(pause):
 		case finish := <-d.launched:
 			if fault := finish(); fault != nil {
@@ -92,16 +100,20 @@ func (d *daemon) loop(ctx context.Context) {
 
 // step does all that can be done now, and says how long to sleep.
 func (d *daemon) step(now time.Time) (time.Duration, error) {
-	next, open, err := d.Store.Agenda()
+	next, open, err := d.Store.Agenda(firedPrefix, ServedPrefix)
 	if err == nil && (open || !next.IsZero() && !next.After(now)) {
 		if err = errors.Join(d.wakeRuns(now), d.claimDue(now), d.startQueued()); err == nil {
-			next, _, err = d.Store.Agenda()
+			next, open, err = d.Store.Agenda(firedPrefix, ServedPrefix)
 		}
 	}
-	if err != nil || next.IsZero() {
-		return d.Poll, err
+	pause := d.Doze
+	if err != nil || open || d.Bell == nil {
+		pause = d.Poll
 	}
-	return min(d.Poll, time.Until(next)), nil
+	if err != nil || next.IsZero() {
+		return pause, err
+	}
+	return min(pause, time.Until(next)), nil
 }
 
 // launch starts a command, and has the loop call then with how it went.

@@ -12,6 +12,8 @@ import (
 const (
 	// maxQueued is how many fires of a schedule may wait their turn.
 	maxQueued = 10
+	// maxUnended is how many runs of a schedule may be waiting, with nobody coming to them.
+	maxUnended = 100
 	// onTime is how late an instant may be claimed without counting as missed.
 	onTime = time.Minute
 	// maxKills is how often a fire's process may be killed before its run begins.
@@ -64,6 +66,11 @@ func (d *daemon) claim(s journal.Schedule, now time.Time) error {
 
 // obstacle says why a schedule's next fire must be skipped, if it must.
 func (d *daemon) obstacle(s journal.Schedule) (string, error) {
+	if unended, err := d.Store.CountOpenRuns(firedPrefix + s.ID + "/"); err != nil {
+		return "", err
+	} else if unended >= maxUnended {
+		return fmt.Sprintf("%d of its runs have not ended; answer, resume or cancel some", unended), nil
+	}
 	fires, err := d.Store.Fires(s.ID)
 	queued := 0
 	for _, f := range fires {

@@ -102,7 +102,11 @@ func (s *Server) Serve(ctx context.Context) error {
 	path := DescriptorPath(s.Host.Config)
 	defer s.Descriptor.Withdraw(path)
 	used, answered := time.Now(), int64(0)
-	for tick := time.Tick(time.Second); s.Idle == 0 || time.Since(used) < s.Idle; {
+	every := time.Second
+	if s.Idle == 0 { // only the descriptor needs looking after, and a daemon at rest should cost nothing
+		every = 30 * time.Second
+	}
+	for tick := time.Tick(every); s.Idle == 0 || time.Since(used) < s.Idle; {
 		select {
 		case <-ctx.Done():
 			return nil
