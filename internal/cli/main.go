@@ -76,6 +76,8 @@ func (a *app) dispatch(args []string) (err error) {
 	}
 	if flag, _, _, _ := cutSessionFlag(args); flag != nil {
 		return a.converse(args)
+	} else if strings.Contains(args[0], " ") && !strings.HasPrefix(args[0], "-") {
+		return usagef("%q is not a command; a prompt goes after -p", args[0])
 	}
 	return a.ownCommand(args)
 }

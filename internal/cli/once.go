@@ -83,7 +83,7 @@ func (a *app) noteOutcome(o coordinator.Outcome) {
 			a.notef("%s is waiting; `fleet show %s` says how to go on", w.Name, w.Run)
 		}
 	}
-	if o.Status == machine.Stopped {
+	if o.Status == machine.Stopped || o.Status == machine.Waiting && o.Message != "" {
 		a.notef("to go on: fleet --resume %s", o.Session)
 	}
 }

@@ -13,11 +13,19 @@ import (
 // enqueue takes a prompt. The lock is held.
 func (s *Session) enqueue(text string) {
 	s.keep(text)
+	s.beginJob()
 	if s.Queue = append(s.Queue, text); !s.busy {
 		s.busy = true
 		s.emit(Event{Kind: Busy})
 	} else if s.options.Host.Config.Session.QueuedAck {
 		s.emit(Event{Kind: Queued, Text: text})
+	}
+}
+
+// beginJob leaves what has ended out of the Outcome of a later resume, unless work is still under way. The lock is held.
+func (s *Session) beginJob() {
+	if !s.busy && !slices.ContainsFunc(s.workers, func(w *worker) bool { return w.busy }) {
+		s.Earlier, s.Unfinished = len(s.workers), ""
 	}
 }
 
@@ -44,6 +52,9 @@ func (s *Session) converse() {
 	for s.ctx.Err() == nil {
 		if t != nil {
 			s.takeTurn(t)
+		}
+		if s.parked { // only takeTurn writes it
+			return
 		}
 		s.rest()
 		action := waker.Await(s.ctx, s.view)

@@ -42,12 +42,20 @@ func (s *Session) Do(ctx context.Context, text string) (o Outcome, err error) {
 	started := len(s.workersThat(func(w *worker) bool { return w.drivers > 0 })) > 0
 	var cutShort error
 	if err == nil && (works || started) {
-		cutShort = s.await(ctx, func() bool { return !s.busy && !slices.ContainsFunc(s.workers, func(w *worker) bool { return w.busy }) })
+		cutShort = s.await(ctx, func() bool {
+			return (!s.busy || s.parked) && !slices.ContainsFunc(s.workers, func(w *worker) bool { return w.busy })
+		})
 	}
 	if err = cmp.Or(err, s.Close(), s.outcome.err); !works && !started {
 		return Outcome{Session: s.ID, Status: machine.Succeeded, Text: s.safe(out.text), Data: out.data}, err
 	}
+	if text == "" {
+		s.recallJob()
+	}
 	o = Outcome{Session: s.ID, Usage: s.usage(), Workers: s.workersThat(func(w *worker) bool { return w.recent || !w.ended() })}
+	if s.parked {
+		o.Usage.Add(s.outcome.usage)
+	}
 	if s.outcome.status == machine.Succeeded {
 		o.Reply = s.safe(s.outcome.text)
 	} else {
@@ -57,7 +65,7 @@ func (s *Session) Do(ctx context.Context, text string) (o Outcome, err error) {
 	if cutShort != nil {
 		statuses = []machine.Status{machine.Stopped}
 	}
-	for _, w := range s.workersThat(func(w *worker) bool { return w.recent && !w.dismissed || !w.ended() }) {
+	for _, w := range s.workersThat(func(w *worker) bool { return w.recent && !w.Dismissed || !w.ended() }) {
 		statuses = append(statuses, w.Status)
 	}
 	worstFirst := []machine.Status{machine.Stopped, machine.Failed, machine.Cancelled, machine.Waiting}
@@ -67,4 +75,14 @@ func (s *Session) Do(ctx context.Context, text string) (o Outcome, err error) {
 		o.Status = machine.Succeeded
 	}
 	return o, err
+}
+
+// recallJob counts what the latest job had come to before the session was opened, so that resuming hides no failure.
+func (s *Session) recallJob() {
+	for _, w := range s.workers[s.Earlier:] {
+		w.recent = true
+	}
+	if s.outcome.status == "" && s.Unfinished != "" {
+		s.outcome = result{status: machine.Failed, text: s.Unfinished}
+	}
 }

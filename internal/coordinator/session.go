@@ -65,6 +65,7 @@ type Session struct {
 	reserved  map[string]bool // workers' names
 	questions []*question
 	busy      bool
+	parked    bool            // its turn waits to be resumed
 	mails     map[string]bool // each different message from a worker
 	outcome   result          // of the latest turn, or of the first that did not succeed
 	// interrupts end the turn and the commands that are under way.

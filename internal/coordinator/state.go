@@ -30,6 +30,8 @@ type state struct {
 	Notes        []note // for the next
 	Failures     int    // of turns, in a row
 	Stuck        string // why it waits for a person, while it is open
+	Unfinished   string // why the last turn did not succeed
+	Earlier      int    // how many workers there were before the latest job
 	Asked        []Question
 	Tasks        []string // that the coordinator has made or changed
 	Serial       int      // numbers turns and questions

@@ -27,7 +27,7 @@ type result struct {
 	usage        machine.Usage
 }
 
-// takeTurn drives the turn that is under way to its end. One that Close cuts short stays under way.
+// takeTurn drives the turn that is under way to its end. It stays under way if Close cuts it short, or if it is parked.
 func (s *Session) takeTurn(t *turn) {
 	ctx, done := s.interruptible()
 	r := s.driveTurn(ctx, t)
@@ -35,9 +35,13 @@ func (s *Session) takeTurn(t *turn) {
 		return
 	}
 	s.change(func() {
-		if s.Turn = nil; s.outcome.status == "" || s.outcome.status == machine.Succeeded {
+		if s.outcome.status == "" || s.outcome.status == machine.Succeeded {
 			s.outcome = r
 		}
+		if s.parked = s.parks(r); s.parked {
+			return
+		}
+		s.Turn, s.Unfinished = nil, ""
 		s.Turns++
 		s.Usage.Add(r.usage)
 		if r.status == machine.Succeeded {
@@ -45,6 +49,7 @@ func (s *Session) takeTurn(t *turn) {
 			s.emit(Event{Kind: Reply, Text: r.text})
 			return
 		}
+		s.Unfinished = cmp.Or(s.safe(r.text), "the last turn was interrupted")
 		s.putBack(t, r.status == machine.Cancelled)
 		if r.status == machine.Cancelled {
 			s.emit(Event{Kind: Notice, Text: "interrupted"})
@@ -57,6 +62,9 @@ func (s *Session) takeTurn(t *turn) {
 		}
 	})
 }
+
+// parks reports whether a turn waits, as for a login or a budget, with nobody there to give the next prompt.
+func (s *Session) parks(r result) bool { return s.options.Once && r.status == machine.Waiting }
 
 // putBack keeps for the next turn what one that did not finish was told, since the conversation will not hold it.
 func (s *Session) putBack(t *turn, quietly bool) {
@@ -90,7 +98,7 @@ func (s *Session) driveTurn(ctx context.Context, t *turn) (ending result) {
 	} else if ending.status == "" {
 		ending = result{status: report.Status, text: gist(report, true), conversation: r.Conversation()}
 	}
-	if ending.usage = r.Machine.Usage; !r.Ended() { // the next prompt goes on in its place
+	if ending.usage = r.Machine.Usage; !r.Ended() && !s.parks(ending) { // the next prompt goes on in its place
 		_ = r.Cancel(context.WithoutCancel(ctx), watcher{s, lead}) // else it is left as interrupted
 	}
 	return ending

@@ -19,9 +19,10 @@ import (
 // A worker is a Worker with what it takes to start it again. Its exported fields are saved.
 type worker struct {
 	Worker
-	Job   *Job     // of an agent
-	Words []string // the command line of any other
-	Turn  int      // the Serial of the turn that started it; 0 if a person did
+	Job       *Job     // of an agent
+	Words     []string // the command line of any other
+	Turn      int      // the Serial of the turn that started it; 0 if a person did
+	Dismissed bool     // by Stop
 
 	busy      bool               // some process is at it, or about to be
 	drivers   int                // how many of this session's are
@@ -30,7 +31,6 @@ type worker struct {
 	poke      chan struct{} // has its follower look now
 	fault     error         // why it could not be driven
 	forgotten bool          // by the turn that started it
-	dismissed bool          // by Stop
 	recent    bool          // it has been busy since the session was opened
 }
 
@@ -59,6 +59,7 @@ func (s *Session) starter(name string) string { return "session/" + s.ID + "/" +
 func (s *Session) enlist(w *worker) {
 	w.Task, w.Status, w.Started, w.poke = s.safe(w.Task), machine.Pending, time.Now(), make(chan struct{}, 1)
 	s.keep(w.Task)
+	s.beginJob()
 	s.workers, s.dirty[w.Name] = append(s.workers, w), w
 }
 
@@ -141,7 +142,7 @@ func (s *Session) Stop(ctx context.Context, name string) error {
 	s.change(func() {
 		if w.ended() {
 			err = usagef("%s has already ended: its status is %s", w.Name, w.Status)
-		} else if w.dismissed = true; w.withdraw != nil {
+		} else if w.Dismissed, s.dirty[w.Name] = true, w; w.withdraw != nil {
 			w.withdraw()
 		}
 	})
