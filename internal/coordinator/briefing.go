@@ -51,7 +51,7 @@ func (s *Session) recap() string {
 }
 
 // briefing tells the coordinator what it has to work with.
-func (s *Session) briefing(h *runs.Host, crew *definitions.Crew) string {
+func (s *Session) briefing(h *runs.Host, crew *definitions.Crew, edits bool) string {
 	parts := []string{"# This session\n\nYou lead through the tools of the MCP server \"fleet\". A worker that edits has a worktree of its own, " +
 		"which is merged when it succeeds, so start independent work at once, and dependent work only after what it needs."}
 	add := func(when bool, text string) {
@@ -59,11 +59,10 @@ func (s *Session) briefing(h *runs.Host, crew *definitions.Crew) string {
 			parts = append(parts, text)
 		}
 	}
-	c := h.Config.Session
-	add(!c.InlineEdit, "You cannot edit files or run commands. Every change goes through spawn_worker or a workflow.")
-	add(c.InlineEdit, "You may make a small edit yourself. You cannot run commands.")
+	add(!edits, "You cannot edit files or run commands. Every change goes through spawn_worker or a workflow.")
+	add(edits, "You may make a small edit yourself. You cannot run commands.")
 	add(!workerRights(h).CanMeta, "The settings take spawn_worker and run_workflow from you. If work is called for, say that you have not done it, and give the command that would: /ask AGENT TASK.")
-	add(c.Nudge, "Delegate any reading that would take more than a few calls too: while you work, the person waits.")
+	add(h.Config.Session.Nudge, "Delegate any reading that would take more than a few calls too: while you work, the person waits.")
 	add(s.options.Once, "This is your only turn. fleet waits for the workers that you start, and shows their reports. To act on one yourself, wait for it with list_workers.")
 	add(!s.options.Once, "Once work is started, end your turn. Workers' reports come at the start of a later one.")
 	add(s.unattended(), "Nobody can answer questions: decide, and say what you assumed.")

@@ -144,11 +144,12 @@ func (s *Session) runTurn(ctx context.Context, t *turn) (*runs.Run, error) {
 			return nil, err
 		}
 		defer tools.Revoke()
+		rights := leadRights(h, r)
 		r.Company.Tools, r.Company.Briefing = tools, func() string {
 			s.retake(t)
-			return s.briefing(h, crew) + s.startedBy(t)
+			return s.briefing(h, crew, rights.CanWrite) + s.startedBy(t)
 		}
-		r.Visit(leadRights(h))
+		r.Visit(rights)
 	}
 	return r, r.Drive(ctx, c, watcher{s, lead})
 }
@@ -174,8 +175,9 @@ func (s *Session) resumeTurn(h *runs.Host) (*runs.Run, error) {
 }
 
 // leadRights never include a shell. To edit is by leave, and no more than a worker may.
-func leadRights(h *runs.Host) permission.Profile {
-	if !h.Config.Session.InlineEdit {
+// It may not while another run has the checkout, whose gates and undo would take the edit for that run's.
+func leadRights(h *runs.Host, r *runs.Run) permission.Profile {
+	if !h.Config.Session.InlineEdit || !r.CheckoutIsFree() {
 		return permission.Profile{}
 	}
 	worker := workerRights(h)

@@ -85,6 +85,17 @@ func (r *Run) Visit(rights permission.Profile) {
 	r.visitor, r.Machine.Plan.Root.Stages[0].Steps[0].Role.Profile = true, rights
 }
 
+// CheckoutIsFree reports whether no run holds the run's checkout at this moment.
+func (r *Run) CheckoutIsFree() bool {
+	lock, _, err := r.checkoutLock(r.Workspace)
+	if err != nil {
+		return false
+	}
+	defer lock.Close()
+	free, _ := tryLock(lock, true) // one that cannot be taken is not
+	return free
+}
+
 // Conversation returns the provider's name for the conversation of a Solo that has succeeded.
 func (r *Run) Conversation() string {
 	return r.Machine.Root().Stages[0].Sessions["0"] // of its only step
