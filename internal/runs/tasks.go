@@ -80,7 +80,7 @@ func (h *Host) bindingGates() (names []string, err error) {
 		}
 		for _, gate := range task.Gates {
 			if err := h.checkNamedGate(gate); err != nil {
-				return nil, Usage(fmt.Errorf("task %s: %w", task.ID, err))
+				return nil, Usage(fmt.Errorf("task %s: %w; restore the gate, or use fleet tasks rm %[1]s", task.ID, err))
 			}
 		}
 		names = append(names, task.Gates...)

@@ -74,6 +74,7 @@ func parseCron(fields []string) (*cron.SpecSchedule, error) {
 	if len(fields) >= 5 { // the library has no 7 for Sunday
 		days := &fields[len(fields)-1]
 		*days = regexp.MustCompile(`(^|,)7(,|$)`).ReplaceAllString(*days, "${1}0$2")
+		*days = regexp.MustCompile(`(?i)\b([1-6]|mon|tue|wed|thu|fri|sat)-sun(,|$)`).ReplaceAllString(*days, "$1-7$2")
 		*days = regexp.MustCompile(`-7(,|$)`).ReplaceAllString(*days, "-6,0$1")
 	}
 	parser := cron.NewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
