@@ -131,7 +131,9 @@ func workflowList(h *runs.Host) string {
 		}
 		var params []string
 		for _, p := range w.Params {
-			params = append(params, p.Name.Value+map[bool]string{true: "*"}[p.Required])
+			if !p.PersonOnly {
+				params = append(params, p.Name.Value+map[bool]string{true: "*"}[p.Required])
+			}
 		}
 		text += fmt.Sprintf("\n- %s(%s): %s", l.Commands[0], strings.Join(params, ", "), oneLine(l.Description, 300))
 	}
