@@ -86,6 +86,14 @@ func (p *Param) Check(v any) error {
 	return nil
 }
 
+// CheckForAgent says why an agent may not give the param, if it may not.
+func (p *Param) CheckForAgent() error {
+	if p.PersonOnly {
+		return fmt.Errorf("only a person may give --%s: leave it out, or ask them to start the workflow themselves", p.Name.Value)
+	}
+	return nil
+}
+
 // fault says how v falls short, as "must be …", or returns "".
 func (p *Param) fault(v any) string {
 	if want := p.wantedInsteadOf(v); want != "" {

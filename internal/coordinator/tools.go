@@ -103,11 +103,13 @@ func (in workflowInput) commandLine(h *runs.Host) (*definitions.Workflow, []stri
 		data, err := value.Normalize(in.Params[key])
 		if err != nil {
 			return nil, nil, fmt.Errorf("param %q: %w", key, err)
-		} else if data != nil && def.Params[i].PersonOnly {
-			return nil, nil, fmt.Errorf("only a person may give --%s: leave it out, or ask them to start %s themselves", def.Params[i].Name.Value, command)
-		} else if data != nil {
-			words = append(words, "--"+def.Params[i].Name.Value+"="+value.Text(data))
+		} else if data == nil {
+			continue
 		}
+		if err := def.Params[i].CheckForAgent(); err != nil {
+			return nil, nil, err
+		}
+		words = append(words, "--"+def.Params[i].Name.Value+"="+value.Text(data))
 	}
 	return def, words, nil
 }
