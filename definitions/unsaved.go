@@ -6,18 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing/fstest"
-)
 
-// RealPath makes a path absolute and free of links, even if its last parts do not exist yet.
-func RealPath(path string) string {
-	path = absolute("", path)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	} else if dir := filepath.Dir(path); dir != path {
-		return filepath.Join(RealPath(dir), filepath.Base(path))
-	}
-	return path
-}
+	"github.com/fleet/fleet/internal/files"
+)
 
 // KindOf tells a file's kind by its absolute path, or returns "" if it is none of fleet's.
 func KindOf(path string) Kind {
@@ -43,9 +34,11 @@ func (c *Catalog) withUnsaved(folder fs.FS) fs.FS {
 	return folder
 }
 
+func (o overlay) path(name string) string { return files.Physical(absolute(o.dir, name)) }
+
 func (o overlay) Open(name string) (fs.File, error) {
 	file, err := o.disk.Open(name)
-	text, unsaved := o.texts[RealPath(filepath.Join(o.dir, name))]
+	text, unsaved := o.texts[o.path(name)]
 	if !unsaved || err != nil && !isAbsent(err) {
 		return file, err
 	} else if err == nil {
@@ -60,7 +53,7 @@ func (o overlay) ReadDir(name string) ([]fs.DirEntry, error) {
 	if err != nil && !isAbsent(err) {
 		return nil, err
 	}
-	dir, fresh := RealPath(filepath.Join(o.dir, name))+string(filepath.Separator), fstest.MapFS{}
+	dir, fresh := o.path(name)+string(filepath.Separator), fstest.MapFS{}
 	for path := range o.texts {
 		if below, ok := strings.CutPrefix(path, dir); ok {
 			fresh[filepath.ToSlash(below)] = &fstest.MapFile{}

@@ -20,7 +20,9 @@ type mcpCommands struct {
 		Add    mcpAddCmd    `cmd:"" help:"Add an MCP server: fleet mcp add NAME URL, or NAME -- COMMAND [ARGS]."`
 		Remove mcpRemoveCmd `cmd:"" help:"Remove one of your MCP servers."`
 		Status mcpStatusCmd `cmd:"" help:"Connect to the MCP servers, and list their tools."`
-	} `cmd:"" name:"mcp" help:"Manage the MCP servers that agents get."`
+		Serve  mcpServeCmd  `cmd:"" help:"Be an MCP server on stdin and stdout, through which a coding agent uses fleet."`
+		Start  mcpStartCmd  `cmd:"" hidden:""`
+	} `cmd:"" name:"mcp" help:"Manage the MCP servers that agents get, or be one."`
 }
 
 // serverJSON gives only the names of variables and headers.

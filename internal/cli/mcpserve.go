@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/engine/plan"
+	"github.com/fleet/fleet/internal/mcpserve"
+	"github.com/fleet/fleet/internal/runs"
+)
+
+type mcpServeCmd struct{}
+
+func (mcpServeCmd) Run(a *app) error {
+	server := &mcpserve.Server{Host: a.host}
+	for _, f := range a.flagsForRuns() {
+		server.Flags = append(server.Flags, f.String())
+	}
+	return server.Serve(a.ctx, a.stdin, a.stdout)
+}
+
+// mcpStartCmd is how the server starts a run. On run's command line, a param's name would become
+// a flag of fleet's if the agent took that param out of the file at the right moment; here it cannot.
+type mcpStartCmd struct {
+	Words []string `arg:"" sep:"none" help:"A workflow's name, then each param's name and value."`
+}
+
+func (c *mcpStartCmd) Run(a *app) error {
+	name, pairs := c.Words[0], c.Words[1:]
+	if err := mcpserve.CheckName(name); err != nil {
+		return runs.Usage(err)
+	}
+	return a.startWorkflow(name, nil, func(p *plan.Plan, _ map[string]any) (*runs.Run, error) {
+		declared, given := p.Root.Def.Params, map[*definitions.Param][]string{}
+		for pair := range slices.Chunk(pairs, 2) {
+			i := slices.IndexFunc(declared, func(p *definitions.Param) bool { return p.Key() == plan.Key(pair[0]) })
+			if i < 0 {
+				return nil, usagef("%s has no param %q; explain lists those it has", name, pair[0])
+			}
+			given[declared[i]] = pair[1:]
+		}
+		params, err := convert(declared, given, nil)
+		if err != nil {
+			return nil, runs.Usage(err)
+		}
+		return a.host.New(p, params, a.flags)
+	})
+}
