@@ -21,7 +21,7 @@ type Options struct {
 	// stands for it, and that linked worktrees share.
 	RepoRoot, RepoID string
 	Trust            Trust
-	// Unsaved holds an editor's texts, by RealPath. They are read in place of those files.
+	// Unsaved holds an editor's texts, by absolute paths without links. They are read in place of those files.
 	Unsaved map[string]string
 }
 

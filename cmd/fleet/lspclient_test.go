@@ -97,7 +97,9 @@ func (e *editor) await(holds func(protocol.PublishDiagnosticsParams) bool) {
 
 // settle waits for the diagnostics of the latest edit.
 func (e *editor) settle() {
-	e.await(func(p protocol.PublishDiagnosticsParams) bool { return p.Version != nil && int32(*p.Version) == e.version })
+	e.await(func(p protocol.PublishDiagnosticsParams) bool {
+		return p.Version != nil && int32(*p.Version) == e.version
+	})
 }
 
 // ask puts a text in a file, and makes a request at the ¦ in it.

@@ -73,8 +73,8 @@ func TestMCPServerRunsWorkflows(t *testing.T) {
 	g.gets("guide", `{}`, "name: fleet-workflows")
 	g.gets("list", `{}`, "echo", "fixer-loop")
 	g.gets("explain", `{"workflow": "echo"}`, "tags")
-	g.gets("check", `{}`, "0 errors")
-	g.isRefused("check", `{"paths": ["bad.workflow.md"]}`, "bad.workflow.md:2:29", `did you mean "coder"`)
+	g.gets("check", `{}`, "[]")
+	g.isRefused("check", `{"paths": ["bad.workflow.md"]}`, `"column": 29`, `did you mean \"coder`)
 	g.isRefused("test", `{"paths": ["echo"]}`, "fails", "exit code 1")
 
 	g.gets("run", `{"workflow": "echo", "wait_seconds": 600, "params": {"n": 3000000, "tags": ["a,b", "c"], "text": "--yolo $(x)"}}`,
@@ -124,6 +124,10 @@ func TestMCPServerLeavesTrustAndAnswersToTheUser(t *testing.T) {
 	s.write(outside, "private")
 	s.check(os.Symlink(outside, filepath.Join(s.dir, "link.md")))
 	g.isRefused("check", `{"paths": ["link.md"]}`, "must lie within")
+	s.check(os.Symlink(outside, filepath.Join(s.dir, "link.workflow.md")))
+	if said := g.call(true, "check", `{"paths": ["."]}`, "link.workflow.md"); strings.Contains(said, "private") {
+		t.Errorf("a file outside the project is quoted: %s", said)
+	}
 	g.isRefused("explain", `{"workflow": "`+outside+`"}`, "not the name of a workflow")
 	if files.Exists(filepath.Join(s.dir, "ran")) {
 		t.Error("an untrusted command ran")

@@ -46,6 +46,9 @@ func TestScript(t *testing.T) {
 					withGitHub(env)
 					env.Values[testKey{}] = t
 					env.Setenv("REPO", root)
+					for _, client := range []string{"claude", "nvim"} {
+						env.Setenv(modeltest.Variable(client), os.Getenv(modeltest.Variable(client)))
+					}
 					env.Setenv("FLEET_SANDBOX_WRITABLE", env.WorkDir)
 					env.Vars = append(env.Vars, cleanEnvironment(t, path)...)
 					return nil
@@ -72,7 +75,7 @@ func condition(name string) (bool, error) {
 		enforced, _ := sandbox.Status()
 		return enforced, nil
 	}
-	if slices.Contains(agentCLIs, name) {
+	if slices.Contains(agentCLIs, name) || name == "nvim" {
 		return os.Getenv(modeltest.Variable(name)) != "", nil
 	}
 	return false, os.ErrInvalid

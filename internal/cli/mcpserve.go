@@ -29,6 +29,8 @@ func (c *mcpStartCmd) Run(a *app) error {
 	name, pairs := c.Words[0], c.Words[1:]
 	if err := mcpserve.CheckName(name); err != nil {
 		return runs.Usage(err)
+	} else if len(pairs)%2 != 0 {
+		return usagef("each param needs a name and a value")
 	}
 	return a.startWorkflow(name, nil, func(p *plan.Plan, _ map[string]any) (*runs.Run, error) {
 		declared, given := p.Root.Def.Params, map[*definitions.Param][]string{}

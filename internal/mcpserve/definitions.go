@@ -42,7 +42,7 @@ func (s *Server) test(ctx context.Context, in pathsInput) (string, error) {
 	return s.onPaths(ctx, "test", in.Paths)
 }
 
-// onPaths keeps to the project, as an error quotes the file that it is in.
+// onPaths keeps to the project. It asks for JSON, which quotes no source lines, as a folder may hold a link that leads out.
 func (s *Server) onPaths(ctx context.Context, command string, paths []string) (string, error) {
 	for _, path := range paths {
 		full := path
@@ -53,7 +53,7 @@ func (s *Server) onPaths(ctx context.Context, command string, paths []string) (s
 			return "", fmt.Errorf(`%q must lie within %s, and have no ".." in it`, path, s.Host.Workspace())
 		}
 	}
-	return s.command(ctx, new(clip), append([]string{command, "--"}, paths...)...)
+	return s.command(ctx, new(clip), append([]string{command, "--json", "--"}, paths...)...)
 }
 
 // CheckName refuses all but a workflow's name. A file that is run by its path is trusted as its user's own choice, which an agent's is not.

@@ -32,7 +32,7 @@ func (s *Server) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser
 		toolserver.New("guide", "How to write, check, test and run fleet workflows.", func(context.Context, struct{}) (string, error) { return bundled.Guide() }),
 		toolserver.New("list", "List the workflows, or another kind of definition, and whether each is trusted.", s.list),
 		toolserver.New("explain", "Show a workflow's params, stages, prompts, permissions and worst case.", s.explain),
-		toolserver.New("check", "Find the faults in definitions. Runs nothing.", s.check),
+		toolserver.New("check", "List the faults in definitions; [] means none. Runs nothing.", s.check),
 		toolserver.New("test", "Run workflows' tests, with stubs in place of agents and commands.", s.test),
 		toolserver.New("run", "Start a workflow by its name, and wait a while for it. It goes on in the background.", s.run),
 		toolserver.New("watch", "Wait for a run to stop, and say how it stands.", s.watch),
