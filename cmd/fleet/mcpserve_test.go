@@ -119,6 +119,8 @@ func TestMCPServerLeavesTrustAndAnswersToTheUser(t *testing.T) {
 	g.isRefused("run", `{"workflow": "--trust-project-gates"}`, "unknown workflow")
 	g.isRefused("run", `{"workflow": "own", "params": {"trust-project-gates": true}}`, "has no param")
 	g.isRefused("run", `{"workflow": "posing", "params": {"trust-project-gates": true, "yolo": true}}`, "Only the user can permit")
+	g.isRefused("run", `{"workflow": "loop", "params": {"goal": "pass", "interval": "1s", "may_edit": ["**"]}}`, "only a person may give --may-edit")
+	g.isRefused("run", `{"workflow": "work-goal", "params": {"goal": "pass", "may-edit": ["**"]}}`, "is a part of other workflows")
 	g.isRefused("test", `{"paths": ["--from-run=last"]}`, "unknown workflow")
 	outside := filepath.Join(t.TempDir(), "notes.md")
 	s.write(outside, "private")

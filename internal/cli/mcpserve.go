@@ -33,11 +33,16 @@ func (c *mcpStartCmd) Run(a *app) error {
 		return usagef("each param needs a name and a value")
 	}
 	return a.startWorkflow(name, nil, func(p *plan.Plan, _ map[string]any) (*runs.Run, error) {
+		if def := p.Root.Def; def.File.Tier == definitions.Bundled && def.Commands == nil {
+			return nil, usagef("%s is a part of other workflows, which decide what it may do; run one that has a command", name)
+		}
 		declared, given := p.Root.Def.Params, map[*definitions.Param][]string{}
 		for pair := range slices.Chunk(pairs, 2) {
 			i := slices.IndexFunc(declared, func(p *definitions.Param) bool { return p.Key() == plan.Key(pair[0]) })
 			if i < 0 {
 				return nil, usagef("%s has no param %q; explain lists those it has", name, pair[0])
+			} else if err := declared[i].CheckForAgent(); err != nil {
+				return nil, runs.Usage(err)
 			}
 			given[declared[i]] = pair[1:]
 		}
