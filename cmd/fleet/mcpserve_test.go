@@ -85,6 +85,7 @@ func TestMCPServerRunsWorkflows(t *testing.T) {
 		t.Errorf("answers of %d and %d bytes", len(logs), len(report))
 	}
 	g.isRefused("run", `{"workflow": "echo", "params": {"n": "many"}}`, "many")
+	g.isRefused("run", `{"workflow": "echo", "params": {"text": "`+strings.Repeat("x", 1<<20)+`"}}`, "at most 127 KiB")
 
 	g.gets("run", `{"workflow": "slow", "wait_seconds": 0}`, `"status":"running"`)
 	g.gets("cancel", `{"run": "last"}`, `"status":"cancelled"`)

@@ -27,7 +27,7 @@ const AnyItem = "[]"
 func SiteOf(def definitions.Definition, p Params, marker string) *Site {
 	c := newCompiler(p)
 	c.site = &Site{marker: marker}
-	if c.check(def); c.site.reader == nil {
+	if _ = c.check(def); c.site.reader == nil {
 		return nil
 	}
 	return c.site

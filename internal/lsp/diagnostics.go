@@ -80,11 +80,12 @@ func (l *locator) check(d *document, report func(protocol.Location, string, prot
 		at, err := l.locate(problem.Pos)
 		if err != nil {
 			return err
-		} else if problem.Warning {
-			report(at, problem.Message, protocol.DiagnosticSeverityWarning)
-		} else {
-			report(at, problem.Message, protocol.DiagnosticSeverityError)
 		}
+		severity := protocol.DiagnosticSeverityError
+		if problem.Warning {
+			severity = protocol.DiagnosticSeverityWarning
+		}
+		report(at, problem.Message, severity)
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/fleet/fleet/engine/machine"
@@ -18,6 +19,8 @@ const (
 	starter = "mcp"
 	// exitRefused is the code of a command that trust or permissions forbid.
 	exitRefused = 3
+	// maxParam keeps a param within what Linux allows one argument.
+	maxParam = 127 << 10
 
 	defaultWait, maxWait = 20, 600
 )
@@ -62,8 +65,10 @@ func (s *Server) run(ctx context.Context, in startInput) (string, error) {
 	}
 	words := []string{"mcp", "start", "--", in.Workflow}
 	for name, given := range in.Params {
-		if given != nil {
-			words = append(words, name, value.Text(given))
+		if text := value.Text(given); len(text) > maxParam || strings.ContainsRune(text, 0) {
+			return "", fmt.Errorf("the param %q must be text of at most %d KiB with no NUL; put it in a file, and name that", name, maxParam>>10)
+		} else if given != nil {
+			words = append(words, name, text)
 		}
 	}
 	started, err := s.call(words...).Start(s.Host.Config.Home, starter)
@@ -99,6 +104,12 @@ func (s *Server) await(ctx context.Context, name string, wait time.Duration) (st
 	return s.describe(r.ID)
 }
 
+// A stage leaves out its output, which null would misreport.
+type stage struct {
+	*runs.StageReport
+	Output any `json:"output,omitempty"`
+}
+
 // describe puts last what may be too long to give whole.
 func (s *Server) describe(id string) (string, error) {
 	r, err := s.Host.Load(id)
@@ -109,12 +120,16 @@ func (s *Server) describe(id string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	stages := make(map[string]stage, len(report.Stages))
+	for name, s := range report.Stages {
+		stages[name] = stage{StageReport: s}
+	}
 	text, err := json.Marshal(struct {
 		Next string `json:"next,omitempty"`
 		*runs.Report
-		Outputs map[string]any               `json:"outputs"`
-		Stages  map[string]*runs.StageReport `json:"stages"`
-	}{nextStep(report.Status), report, report.Outputs, report.Stages})
+		Outputs map[string]any   `json:"outputs"`
+		Stages  map[string]stage `json:"stages"`
+	}{nextStep(report.Status), report, report.Outputs, stages})
 	return clipped(string(text)), err
 }
 

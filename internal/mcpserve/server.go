@@ -42,7 +42,20 @@ func (s *Server) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser
 	} {
 		add(server)
 	}
+	server.AddReceivingMiddleware(endingWith(ctx))
 	return server.Run(ctx, &mcp.IOTransport{Reader: in, Writer: out})
+}
+
+// endingWith cuts short the calls under way when ctx ends, as the server waits for them before it stops.
+func endingWith(ctx context.Context) mcp.Middleware {
+	return func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(call context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			call, cancel := context.WithCancel(call)
+			defer cancel()
+			defer context.AfterFunc(ctx, cancel)()
+			return next(call, method, request)
+		}
+	}
 }
 
 func (s *Server) call(words ...string) launch.Call {
