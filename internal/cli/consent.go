@@ -1,0 +1,22 @@
+package cli
+
+import "errors"
+
+// consent is the flag of a command that asks before it acts.
+type consent struct {
+	Yes bool `short:"y" help:"Do not ask."`
+}
+
+// obtain returns nil if the user agrees to a deed, which is worded to follow "this would".
+func (c consent) obtain(a *app, deed string) error {
+	if c.Yes {
+		return nil
+	} else if !a.interactive() {
+		return usagef("this would %s; give --yes to go ahead", deed)
+	}
+	a.notef("This would %s.", deed)
+	if answer, _ := a.readLine("Go ahead? [y/N] "); !isYes(answer) {
+		return errors.New("nothing was done")
+	}
+	return nil
+}
