@@ -27,9 +27,6 @@ type updateJSON struct {
 }
 
 func (c *updateCmd) Run(a *app) error {
-	if a.host.Config.Ops.NoUpdateCheck {
-		return usagef("FLEET_NO_UPDATE_CHECK is set, so GitHub is not asked")
-	}
 	ctx, cancel := context.WithTimeout(a.ctx, updateTimeout)
 	defer cancel()
 	release, err := github.Caller{Env: a.host.Env, Dir: a.host.Dir, Tag: "update"}.LatestRelease(ctx, version.Repository)
