@@ -40,6 +40,8 @@ var scriptCommands = map[string]scriptCommand{
 	"servetools": positive(1, serveTools),
 	"terminal":   positive(3, atTerminal),
 	"webhook":    positive(1, startWebhook),
+	"site":       positive(2, serveSite),
+	"crowd":      positive(1, serveCrowd),
 }
 
 func positive(leastArgs int, run func(*testscript.TestScript, []string)) scriptCommand {

@@ -83,7 +83,7 @@ func (a *app) warnIgnored(warnings ...error) {
 // command but those that find and mend them.
 func (a *app) openWith(flags []config.Flag) error {
 	c, warnings, err := config.Load(flags, os.Getenv)
-	if c == nil || err != nil && !a.isCommand("doctor", "config set", "config unset") {
+	if c == nil || err != nil && !a.isCommand("doctor", "config set", "config unset", "restore", "version") {
 		return runs.Usage(err)
 	}
 	if a.host == nil && !a.isCommand("doctor") {

@@ -43,7 +43,7 @@ func (c *restoreCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	if err := c.obtain(a, fmt.Sprintf("replace the settings, definitions and journal in %s with those of %s", home.Dir, from)); err != nil {
+	if err := c.ask(a, fmt.Sprintf("replace the settings, definitions and journal in %s with those of %s", home.Dir, from)); err != nil {
 		return err
 	}
 	if server, _, up := descriptor.Find(a.ctx, web.DescriptorPath(a.host.Config)); up {

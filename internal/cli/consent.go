@@ -7,8 +7,8 @@ type consent struct {
 	Yes bool `short:"y" help:"Do not ask."`
 }
 
-// obtain returns nil if the user agrees to a deed, which is worded to follow "this would".
-func (c consent) obtain(a *app, deed string) error {
+// ask returns nil if the user agrees to a deed, which is worded to follow "this would".
+func (c consent) ask(a *app, deed string) error {
 	if c.Yes {
 		return nil
 	} else if !a.interactive() {

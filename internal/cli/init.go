@@ -29,7 +29,7 @@ func (c *initCmd) Run(a *app) error {
 		return usagef("--ports: each must be from 1 to 65535")
 	}
 	if c.Path {
-		if err := c.obtain(a, "add ~/.local/bin to PATH in ~/.bashrc, ~/.zshrc or ~/.profile"); err != nil {
+		if err := c.ask(a, "add ~/.local/bin to PATH in ~/.bashrc, ~/.zshrc or ~/.profile"); err != nil {
 			return err
 		}
 	}

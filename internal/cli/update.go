@@ -55,7 +55,7 @@ func (c *updateCmd) Run(a *app) error {
 func (c *updateCmd) install(a *app, release github.Release) ([]string, error) {
 	self, err := ownProgram()
 	if err == nil {
-		err = c.obtain(a, fmt.Sprintf("replace %s with the release %s", self, release.Tag))
+		err = c.ask(a, fmt.Sprintf("replace %s with the release %s", self, release.Tag))
 	}
 	if err != nil {
 		return nil, err

@@ -30,6 +30,7 @@ var Absences = []Absence{
 	{Keys: "coordinator coordinator.*", Why: "it tunes the coordinator of agents-fleet; here a crew and its roles do that"},
 	{Env: "RESTART_*", Why: "there is no /restart; leave, and go on with fleet --resume"},
 	{Keys: "linear", Why: "fleet does not count tickets in Linear"},
+	{Env: "NO_UPDATE_CHECK", Why: "with it or FLEET_NO_UPDATE_CHECK or neither, fleet looks for a release only on `fleet update`"},
 	{Keys: "policy", Why: "the rules are read from the key constitution; rename it"},
 	{Keys: "steering*", Why: "fleet draws no insights from conversations"},
 	{Flags: "hub", Env: "TELEGRAM_HUB*", Keys: "telegramHub*", Why: "the Telegram hub belongs to the control plane, which is not in this version; --telegram needs none"},

@@ -23,7 +23,6 @@ type Ops struct {
 	Workspace, SkillsDir       string
 	Log, StateDir, AdaptersDir string
 	AdapterSeconds             float64
-	NoUpdateCheck              bool
 
 	file string // FLEET_CONFIG, which Path reads
 }
@@ -46,7 +45,6 @@ var opsSettings = []Setting{
 	{Env: "FLEET_STATE_DIR", Help: "Where the last report is remembered, in place of state in fleet's home.", field: func(c *Config) any { return &c.Ops.StateDir }},
 	{Env: "FLEET_ADAPTERS_DIR", Help: "The folder of drop-in adapters, in place of adapters in fleet's home.", field: func(c *Config) any { return &c.Ops.AdaptersDir }},
 	{Env: "FLEET_ADAPTER_TIMEOUT", Default: "6", Help: "The seconds that one probe may take.", field: func(c *Config) any { return &c.Ops.AdapterSeconds }},
-	{Env: "FLEET_NO_UPDATE_CHECK", Help: "Never ask GitHub for fleet's releases.", field: func(c *Config) any { return &c.Ops.NoUpdateCheck }},
 }
 
 // AdapterTimeout returns how long one probe may take.
