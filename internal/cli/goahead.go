@@ -2,13 +2,13 @@ package cli
 
 import "errors"
 
-// consent is the flag of a command that asks before it acts.
-type consent struct {
+// goAhead is the flag of a command that asks before it acts.
+type goAhead struct {
 	Yes bool `short:"y" help:"Do not ask."`
 }
 
 // ask returns nil if the user agrees to a deed, which is worded to follow "this would".
-func (c consent) ask(a *app, deed string) error {
+func (c goAhead) ask(a *app, deed string) error {
 	if c.Yes {
 		return nil
 	} else if !a.interactive() {
