@@ -114,11 +114,14 @@ type Task struct {
 	MaxCostUSD float64
 	// Steer brings an agent the messages that people send it as it works.
 	Steer chan string
+	// Steers are those that it was sent before it was cut short, or failed.
+	Steers []string
 
 	Pulse
 
 	stored value.Value // Inputs, as they are journalled
 	seat   seat
+	ear    ear
 	turn   *turn // if it is Apart
 }
 

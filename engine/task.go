@@ -53,7 +53,7 @@ func (d *driver) task(place machine.Place) (*Task, error) {
 	feedback, err := d.values.Decode(place.Unit.Feedback)
 	t := &Task{
 		At: place.At, Stage: place.Plan, Step: place.Planned(), Inputs: plan.InputsOf(data), Space: space, stored: place.Step.Inputs,
-		Session: place.Step.Session, Feedback: value.Text(feedback), HasFeedback: len(place.Unit.Feedback) > 0, Reverted: place.Unit.Told,
+		Session: place.Step.Session, Feedback: value.Text(feedback), HasFeedback: len(place.Unit.Feedback) > 0, Reverted: place.Unit.Told, Steers: place.Step.Steers,
 		Once: place.Plan.Def.Once || place.Frame.Once, Holds: maps.Clone(place.Step.Holds),
 	}
 	if varies && !t.Step.IsPure() {

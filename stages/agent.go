@@ -66,6 +66,12 @@ func (x *Executor) request(t *engine.Task, log io.Writer, want *schema.Schema) (
 		Profile: role.Profile, Dir: x.Dir, StateDir: filepath.Join(x.StateDir, "agents"), Log: log,
 		Env: x.Config.Ops.Withhold(x.environment(t, "FLEET_ROLE="+role.Name, "FLEET_AGENT_TYPE="+role.AgentType)), Tag: x.tag(t),
 	}
+	if x.System != nil {
+		var err error
+		if req.System, err = x.System(t); err != nil {
+			return req, err
+		}
+	}
 	if want != nil {
 		req.Schema = want.JSON()
 	}
@@ -123,8 +129,8 @@ func (c *conversation) hold(ctx context.Context, agent choice, req provider.Requ
 		} else if req.Prompt != "" {
 			continue
 		}
-		if len(req.Steer) > 0 { // it came late, or the provider takes none during a turn
-			req.Prompt = <-req.Steer + SchemaRequest(c.want)
+		if message, more := c.task.LateSteer(); more { // or the provider takes none during a turn
+			req.Prompt = message + SchemaRequest(c.want)
 			continue
 		}
 		if c.want == nil {

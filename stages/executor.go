@@ -41,6 +41,8 @@ type Params struct {
 	Tasks    Tasks
 	Servers  *mcp.Roster // nil for none
 	Company  *Company    // nil unless the run is part of a session
+	// System, if set, gives an agent's system prompt in place of its role's, or says why it may not work.
+	System func(*engine.Task) (string, error)
 	// AwaitCheckout, if set, takes the checkout's lock for a run that goes without it.
 	AwaitCheckout func() error
 }

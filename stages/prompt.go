@@ -35,6 +35,9 @@ func prompt(t *engine.Task, remembers bool) string {
 		}
 		parts = append(parts, "Your last attempt changed these protected files, and they were put back. Do the work without changing them.\n\n"+list)
 	}
+	for _, message := range t.Steers {
+		parts = append(parts, "The person in charge sent this while the task was under way:\n\n"+message)
+	}
 	return strings.Join(parts, "\n\n")
 }
 

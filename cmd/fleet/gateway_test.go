@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -45,4 +47,14 @@ func startGateway(ts *testscript.TestScript, args []string) {
 
 func expandFile(ts *testscript.TestScript, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[1]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o600))
+}
+
+// timeAgo counts back from one instant in each script, so that the times between are exact.
+func timeAgo(ts *testscript.TestScript, args []string) {
+	ts.Setenv("NOW", cmp.Or(ts.Getenv("NOW"), time.Now().UTC().Format(time.RFC3339)))
+	now, err := time.Parse(time.RFC3339, ts.Getenv("NOW"))
+	ts.Check(err)
+	age, err := time.ParseDuration(args[1])
+	ts.Check(err)
+	ts.Setenv(args[0], now.Add(-age).Format(time.RFC3339))
 }

@@ -91,7 +91,7 @@ const (
 	Matched     EventKind = "matched"
 	Concluded   EventKind = "concluded"
 	Cancel      EventKind = "cancelled"
-	Steered     EventKind = "steered" // a running agent was sent Result.Message; it changes no state
+	Steered     EventKind = "steered" // a running agent was sent Result.Message
 	Halted      EventKind = "halted"  // a person is stopping a running step; it changes no state
 )
 

@@ -81,6 +81,9 @@ func (m *Machine) dispatch(e Event) error {
 	case f == nil:
 		return errUnexpected
 	case e.Kind.Intervenes():
+		if step := m.Locate(e.Address).Step; step != nil && e.Kind == Steered && e.Result != nil {
+			step.Steers = append(step.Steers, e.Result.Message)
+		}
 		return nil
 	case e.Kind == Cancel:
 		m.cancel()

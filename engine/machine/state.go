@@ -152,6 +152,8 @@ type Step struct {
 	Session string      `json:",omitempty"` // the conversation that it goes on from
 	Hold    Hold        `json:",omitempty"`
 	Result  *Result     `json:",omitempty"` // its outcome, or why it is held
+	// Steers are the messages that its agent was sent, which a repeat must be given again.
+	Steers []string `json:",omitempty"`
 	// Holds counts how often it has been held in this attempt, by cause.
 	Holds map[Hold]int `json:",omitempty"`
 }

@@ -204,7 +204,7 @@ func (u *Unit) retry(work int, failed *Result) {
 		case gated && step.Result.OK():
 			u.Steps[i] = Step{Session: step.Result.Session}
 		case !step.Result.OK():
-			u.Steps[i] = Step{Session: step.Session}
+			u.Steps[i] = Step{Session: step.Session, Steers: step.Steers}
 		}
 	}
 }

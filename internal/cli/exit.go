@@ -8,6 +8,7 @@ import (
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/internal/launch"
+	"github.com/fleet/fleet/internal/ops/policy"
 	"github.com/fleet/fleet/internal/runs"
 )
 
@@ -59,7 +60,7 @@ func (a *app) exit(err error) int {
 		prefix, code = "", exitRefused
 	case is[definitions.Problems](err):
 		prefix, code = "", exitUsage
-	case is[*definitions.UntrustedError](err):
+	case is[*definitions.UntrustedError](err), is[policy.Refusal](err):
 		code = exitRefused
 	case is[runs.UsageError](err), is[*definitions.NotFoundError](err):
 		code = exitUsage

@@ -28,13 +28,13 @@ func (r *Run) Commit(events []machine.Event) error {
 	switch {
 	case r.seq == 0:
 		err = r.create(encoded)
-	case summary.Usage != r.Usage:
+	case summary.Usage != r.Usage, len(r.alongside) > 0:
 		err = r.appendWith(encoded, summary)
 	default:
 		err = r.append(encoded)
 	}
 	if err == nil {
-		r.Summary = summary
+		r.Summary, r.alongside = summary, nil
 		r.commits++
 	}
 	return r.store.wrap(err)
@@ -56,8 +56,10 @@ func (r *Run) appendWith(events []byte, summary Summary) error {
 		if _, err := tx.Exec(insertCommit, r.seq<<32|r.commits, events, checksum(events)); err != nil {
 			return err
 		}
-		_, err := tx.Exec("UPDATE runs SET summary = ? WHERE seq = ?", jsonColumn{summary}, r.seq)
-		return err
+		if _, err := tx.Exec("UPDATE runs SET summary = ? WHERE seq = ?", jsonColumn{summary}, r.seq); err != nil {
+			return err
+		}
+		return r.writeAlongside(tx)
 	})
 }
 
@@ -71,8 +73,10 @@ func (r *Run) create(events []byte) error {
 		if err := tx.QueryRow(insert, r.ID, r.Workspace, r.Starter, jsonColumn{r.Header}, string(machine.Running)).Scan(&seq); err != nil {
 			return err
 		}
-		_, err := tx.Exec(insertCommit, seq<<32, events, checksum(events))
-		return err
+		if _, err := tx.Exec(insertCommit, seq<<32, events, checksum(events)); err != nil {
+			return err
+		}
+		return r.writeAlongside(tx)
 	})
 	if err == nil {
 		r.seq, r.files = seq, nil

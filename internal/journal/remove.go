@@ -35,7 +35,9 @@ var upkeeps = map[string]upkeep{
 	"session_workers": {sweep: "DELETE FROM session_workers WHERE session NOT IN (SELECT id FROM sessions)"},
 	"session_events":  {sweep: "DELETE FROM session_events WHERE session NOT IN (SELECT id FROM sessions)"},
 	"tasks":           {},
-	"schedules":       {},
+	// What counts in scores outlasts its run.
+	"work":      {sweep: "DELETE FROM work WHERE (kind = 'ungated' OR kind = 'gated' AND outcome = 'pending') AND run NOT IN (SELECT id FROM runs)"},
+	"schedules": {},
 	// Each schedule keeps only its latest. A fire that is still queued would be launched again without its run.
 	"fires": {needs: `SELECT id, 'its schedule has yet to record it' FROM runs JOIN fires
 		ON outcome = 'queued' AND substr(starter, 1, length(schedule) + 10) = 'schedule/' || schedule || '/'`},

@@ -31,6 +31,8 @@ type Header struct {
 	Starter string `json:"starter,omitempty"`
 	// Apart says that its one agent works in a worktree, and holds the checkout only to merge.
 	Apart bool `json:"apart,omitempty"`
+	// Dispatch is set if it is a task that was given to one agent.
+	Dispatch *Dispatch `json:"dispatch,omitempty"`
 	// Flags are the settings given on its command line, which resuming keeps.
 	Flags []string `json:"flags,omitempty"`
 	// Policy is the permission settings that its plan was compiled under.
@@ -81,6 +83,8 @@ type Run struct {
 	files   []byte
 	lock    *flock.Flock
 	insert  *sql.Stmt
+
+	alongside []statement // for the transaction of the next commit
 }
 
 const idBytes = 6

@@ -89,7 +89,7 @@ func (r *Run) stageParams(c *config.Config) (stages.Params, error) {
 		Run: r.ID, Dir: r.Workspace, StateDir: r.Dir(), Workspace: workspace.New(r.Workspace, r.Dir(), r.ID),
 		Branch: r.Branch, Base: r.Base, Tree: r.Tree, Protect: r.Machine.Plan.Protect, Origin: r.worktreeOrigin(),
 		Env: r.host.Env, Redactor: r.Redactor(), Config: c, Budget: budget, Provider: providers(c), Claims: claims{r}, Tasks: r.tasks(),
-		Company: r.Company,
+		Company: r.Company, System: r.systemPrompt(c),
 	}, err
 }
 
@@ -150,9 +150,9 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error)
 	params := engine.Params{
 		Machine: r.Machine, With: r.with, Journal: r, Executor: executor, Lane: executor.Lane, CanPart: canPart, MayMerge: mayMerge,
 		MaxWorkers: p.Config.MaxWorkers, Watchdog: watchdog(p.Config.Watchdog), Budget: p.Budget,
-		Observe: func(e machine.Event) { r.learnSecrets(e); w.Event(e) }, Notice: func(n engine.Notice) { r.notice(n, w) },
+		Observe: func(e machine.Event) { r.learnSecrets(e); r.noteWork(e, p.Config); w.Event(e) }, Notice: func(n engine.Notice) { r.notice(n, w) },
 	}
-	if !r.visitor {
+	if !r.visitor && !r.atGateway() {
 		if r.Loop != nil {
 			params.Executor, params.MaxNoops = sleeper{executor, r}, r.Loop.MaxNoops
 		}

@@ -41,6 +41,15 @@ func (r *Run) intervene(ctx context.Context, stage string, e machine.Event) (_ m
 	return e.Address, err
 }
 
+// RunningAgent returns the name and the address of the agent that Steer would reach.
+func (r *Run) RunningAgent(stage string) (name string, at machine.Address, err error) {
+	if at, err = r.runningStep(stage, true); err == nil {
+		place := r.Machine.Locate(at)
+		name = r.agentAt(place.Planned(), place.Step.Inputs, r.host.Config)
+	}
+	return name, at, err
+}
+
 // runningStep finds the one step that is meant.
 func (r *Run) runningStep(stage string, agent bool) (at machine.Address, err error) {
 	var names []string

@@ -16,6 +16,7 @@ import (
 	"github.com/fleet/fleet/internal/provider/codex"
 	"github.com/fleet/fleet/internal/provider/command"
 	"github.com/fleet/fleet/internal/provider/copilot"
+	"github.com/fleet/fleet/internal/provider/openclaw"
 	"github.com/fleet/fleet/internal/suggest"
 )
 
@@ -29,7 +30,13 @@ func findProvider(c *config.Config, name string) (provider.Provider, string, err
 			return nil, "", errors.New("no agent provider was found: put copilot, claude, codex or gemini on PATH, or set provider in config.json")
 		}
 	}
+	if gateway, is := gatewayNamed(c, name); is {
+		return gateway, name, nil
+	}
 	if names := providerNames(c); !slices.Contains(names, name) {
+		for _, a := range c.Ops.Standing() {
+			names = append(names, a.Name)
+		}
 		return nil, name, fmt.Errorf("there is no provider %q%s", name, suggest.Hint(name, names))
 	}
 	kind, argv := providerCommand(c, name)
@@ -48,6 +55,15 @@ func findProvider(c *config.Config, name string) (provider.Provider, string, err
 		return nil, name, errors.New("--cli-path starts a Copilot CLI and --cli-url uses a running one: give only one of them")
 	}
 	return open[kind](argv), name, nil
+}
+
+// gatewayPrefix goes before the name of a standing agent, as it must where a provider has that name too.
+const gatewayPrefix = "gateway/"
+
+// gatewayNamed returns the standing agent that a provider's name means, if it means one.
+func gatewayNamed(c *config.Config, name string) (_ openclaw.Gateway, is bool) {
+	agent, is := c.Ops.Agent(strings.TrimPrefix(name, gatewayPrefix))
+	return openclaw.Gateway{Agent: agent}, is && name != "" && !slices.Contains(providerNames(c), name)
 }
 
 // installedProvider returns the first built-in provider whose program exists, or "".

@@ -31,6 +31,7 @@ type Run struct {
 	with  map[string]any         // the params of a run that has not begun
 	saved map[string]value.Value // the artifacts that this process has written out
 
+	endings map[*machine.Unit]ending // since the last commit
 	secrets secrets
 	unlock  func() // lets go of its checkout, during a Drive
 	visitor bool   // it goes without the checkout's lock, and without snapshots
@@ -38,6 +39,10 @@ type Run struct {
 
 // New prepares a run of a plan, owned by this process. Drive begins it.
 func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*Run, error) {
+	return h.newRun(p, params, flags, nil)
+}
+
+func (h *Host) newRun(p *plan.Plan, params map[string]any, flags []config.Flag, dispatch *journal.Dispatch) (*Run, error) {
 	with, unbound := engine.Bind(p.Root, params)
 	p, err := h.loadGates(p, with)
 	if err != nil {
@@ -45,6 +50,9 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*R
 	}
 	if len(p.Refusals) > 0 {
 		return nil, RefusedError{p.Refusals.Sorted()}
+	}
+	if err := h.checkAgents(p, dispatch != nil); err != nil {
+		return nil, err
 	}
 	if _, err := h.serversFor(p, h.Config, h.Workspace()); err != nil {
 		return nil, err
@@ -55,7 +63,7 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*R
 	if unbound != nil {
 		return nil, Usage(unbound)
 	}
-	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Starter: h.Starter, Crew: h.Config.Crew, Team: h.Team.Commit, Policy: h.Policy(), Flags: keptFlags(flags)}
+	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Starter: h.Starter, Crew: h.Config.Crew, Team: h.Team.Commit, Policy: h.Policy(), Flags: keptFlags(flags), Dispatch: dispatch}
 	if header.Gates = p.Gates(); p.ClaimsTasks {
 		header.DoD = h.Config.Tasks.DoD
 	}
@@ -170,6 +178,7 @@ func (r *Run) CatchUpThrough(apply func(machine.Event) error) error {
 
 // Commit implements engine.Journal.
 func (r *Run) Commit(events []machine.Event) error {
+	r.settleWork()
 	err := r.Run.Commit(events)
 	if err == nil {
 		r.setOff()

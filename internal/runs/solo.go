@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/permission"
 )
 
@@ -27,7 +28,14 @@ type Solo struct {
 	// Apart has an agent that edits work in a worktree of its own, and merge that
 	// when it succeeds. Any number of such runs can be at work in one checkout.
 	Apart bool
+	// Timeout replaces the usual limit, unless it is 0.
+	Timeout time.Duration
+
+	remote   bool // its provider is a gateway
+	dispatch *journal.Dispatch
 }
+
+const soloStage = "work"
 
 const soloText = `---
 params: { prompt: { required: true } }
@@ -49,8 +57,18 @@ func (h *Host) CompileSolo(s Solo) (*plan.Plan, error) {
 		Session   string   `json:"session"` // so that the machine keeps its name
 		Model     string   `json:"model,omitempty"`
 		Provider  string   `json:"provider,omitempty"`
+		Fallback  string   `json:"fallback,omitempty"`
+		Timeout   string   `json:"timeout,omitempty"`
+		Idle      string   `json:"idleTimeout,omitempty"`
+		Once      bool     `json:"once,omitempty"`
 		Overrides *rights  `json:"permissionOverrides,omitempty"`
-	}{Name: "work", Agents: []string{s.Agent}, Prompt: "{{ params.prompt }}", Session: "continue", Model: literal(s.Model), Provider: literal(s.Provider)}
+	}{Name: soloStage, Agents: []string{s.Agent}, Prompt: "{{ params.prompt }}", Session: "continue", Model: literal(s.Model), Provider: literal(s.Provider)}
+	if s.Timeout > 0 {
+		stage.Timeout = s.Timeout.String()
+	}
+	if s.remote { // it may work in silence, it goes on if fleet dies, and no other agent can stand in for it
+		stage.Idle, stage.Once, stage.Fallback = (2 * s.Timeout).String(), true, stage.Provider
+	}
 	if s.ReadOnly {
 		stage.Overrides = new(rights)
 	}
@@ -71,7 +89,7 @@ func (h *Host) NewSolo(s Solo, flags []config.Flag) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := h.New(p, map[string]any{"prompt": s.Prompt}, flags)
+	r, err := h.newRun(p, map[string]any{"prompt": s.Prompt}, flags, s.dispatch)
 	if err == nil {
 		r.Apart = s.Apart && p.Root.Stages[0].Steps[0].Edits()
 	}

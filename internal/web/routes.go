@@ -39,6 +39,11 @@ func (s *Server) routes() []api.Route {
 		api.Post("/api/runs/{run}/cancel", "End a run and all of its processes.", s.cancel),
 		api.Post("/api/runs/{run}/resume", "Carry on a run that was interrupted or is waiting.", s.resume),
 		api.Post("/api/runs/{run}/fork", "Do a run again from one of its stages, as a new run.", s.fork),
+
+		api.Get("/trust", "Score every agent, as fleet trust --json does.", s.trust),
+		api.Get("/log", "List the dispatched tasks, newest first, as fleet log --json does.", s.listTasks),
+		api.Post("/task", "Give a task to an agent, and answer once it is under way.", s.task),
+		api.Post("/steer", "Send a message to an agent as it works. It waits for a gateway's reply.", s.steer),
 	}, s.Routes...)
 }
 

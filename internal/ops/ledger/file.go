@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"time"
+
+	"github.com/fleet/fleet/internal/journal"
 )
 
 // readFile reads log.jsonl, which fleet never writes. A line that is no entry, as a torn one, is passed over.
@@ -26,6 +28,7 @@ func readFile(path string) (entries []Entry, _ error) {
 			continue
 		}
 		e := written.Entry
+		e.Kind = journal.Dispatched
 		e.Type, e.Outcome, e.Steers = cmp.Or(e.Type, "general"), cmp.Or(e.Outcome, Pending), max(e.Steers, 0)
 		if dispatched := parseTime(written.Dispatched); dispatched != nil {
 			e.Dispatched, e.Completed = *dispatched, parseTime(written.Completed)

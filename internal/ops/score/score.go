@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/ops/ledger"
 )
 
@@ -65,7 +66,7 @@ func of(entries []ledger.Entry, now time.Time, windowHours float64) Agent {
 	byType := map[string]mean{}
 	for _, e := range entries {
 		q, counts := quality(e)
-		if !counts {
+		if !counts || e.Kind == journal.Ungated {
 			continue
 		}
 		w := weight(now.Sub(e.Dispatched).Hours(), windowHours)

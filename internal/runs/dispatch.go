@@ -1,0 +1,118 @@
+package runs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/plan"
+	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/journal"
+	"github.com/fleet/fleet/internal/ops/policy"
+	"github.com/fleet/fleet/internal/provider/openclaw"
+	"github.com/fleet/fleet/internal/suggest"
+)
+
+// maxTitle is how many characters of a task's prompt the log keeps.
+const maxTitle = 500
+
+// A Task is a prompt for a standing agent, a member of the crew, a role or an agent type.
+type Task struct {
+	Agent, Type, Prompt string
+	// Scope is the command that sends it, as the constitution names it.
+	Scope   string
+	Timeout time.Duration
+}
+
+// CheckTask returns the Solo that does a task, or why the task may not be sent.
+func (h *Host) CheckTask(t Task) (Solo, error) {
+	s := Solo{Workflow: t.Scope, Agent: t.Agent, Timeout: t.Timeout, Apart: t.Scope == policy.Parallel}
+	if _, s.remote = h.Config.Ops.Agent(t.Agent); s.remote {
+		s.Agent, s.Provider, s.Apart = "custom", gatewayPrefix+t.Agent, false
+	}
+	p, err := h.CompileSolo(s)
+	if _, missing := h.Catalog.Role(s.Agent); err != nil && is[*definitions.NotFoundError](missing) && !is[RefusedError](err) {
+		names := definitions.AgentTypes
+		for _, a := range h.Config.Ops.Standing() {
+			names = append([]string{a.Name}, names...)
+		}
+		err = Usage(fmt.Errorf("there is no agent in config.json and no role called %q%s", t.Agent, suggest.Hint(t.Agent, names)))
+	}
+	if err == nil {
+		err = h.checkAgents(p, true)
+	}
+	if err == nil {
+		s.Prompt, err = policy.Of(h.Config).Apply(t.Scope, t.Agent, t.Type, t.Prompt)
+	}
+	return s, err
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+// NewTask is New for a Task.
+func (h *Host) NewTask(t Task, flags []config.Flag) (*Run, error) {
+	if h.Remote != nil {
+		return nil, Usage(errors.New("a task runs on this computer, and cannot go to Temporal"))
+	}
+	s, err := h.CheckTask(t)
+	if err != nil {
+		return nil, err
+	}
+	s.dispatch = &journal.Dispatch{Gateway: s.remote}
+	r, err := h.NewSolo(s, flags)
+	if err != nil {
+		return nil, err
+	}
+	var title string
+	if !h.Config.Retention.TranscriptsOff {
+		title = fmt.Sprintf("%.*s", maxTitle, h.Redactor.String(t.Prompt))
+	}
+	r.BeginWork(journal.Work{Step: soloStage, Latest: soloStage, Agent: t.Agent, Type: t.Type, Title: title, Kind: journal.Dispatched, Began: r.Started.UnixMilli()})
+	return r, nil
+}
+
+// atGateway reports whether the run is a task that leaves the checkout alone.
+func (r *Run) atGateway() bool { return r.Dispatch != nil && r.Dispatch.Gateway }
+
+// checkAgents refuses a plan that would give a gateway limits which it cannot be
+// held to, or that a required constitution does not cover. What is not known yet is
+// refused when its step starts. A dispatched task has a scope of its own.
+func (h *Host) checkAgents(p *plan.Plan, dispatched bool) error {
+	c := h.Config
+	if len(c.Ops.Standing()) == 0 && !c.Ops.Constitution.Required {
+		return nil
+	}
+	for stage, step := range Steps(p) {
+		if step.Role == nil {
+			continue
+		}
+		in, known := step.KnownChoice()
+		if gateway, is := gatewayNamed(c, cmp.Or(in.Provider, step.Role.Provider, c.Provider)); is && known {
+			if err := openclaw.Admit(gateway.Name, step.Role.Profile); err != nil {
+				return policy.Refusal(fmt.Sprintf("stage %s: %v", stage.Name, err))
+			}
+		}
+		if known && !dispatched && step.Kind == plan.Agent {
+			if _, err := policy.Of(c).System(agentName(c, step, in), ""); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// systemPrompt gives the agents of stages the constitution.
+func (r *Run) systemPrompt(c *config.Config) func(*engine.Task) (string, error) {
+	return func(t *engine.Task) (string, error) {
+		if r.Dispatch != nil || t.Step.Kind != plan.Agent {
+			return t.Step.Role.System, nil
+		}
+		return policy.Of(c).System(agentName(c, t.Step, t.Inputs), t.Step.Role.System)
+	}
+}
