@@ -31,6 +31,7 @@ var scriptCommands = map[string]scriptCommand{
 	"await":      positive(1, await),
 	"gone":       positive(1, gone),
 	"agent":      positive(1, useAgent),
+	"ago":        positive(2, timeAgo),
 	"model":      positive(1, startModel),
 	"copymodule": positive(2, copyModule),
 	"expand":     positive(2, expandFile),
