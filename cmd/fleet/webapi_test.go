@@ -126,6 +126,7 @@ func TestAPIKeepsToItsDocument(t *testing.T) {
 	}
 	c.contains(c.call(200, "GET", "/api/runs?limit=9", ""), edited, fork)
 	c.tryDispatch()
+	c.tryMonitoring()
 	if len(c.unused) > 0 {
 		t.Errorf("these routes were not tried: %v", c.unused)
 	}

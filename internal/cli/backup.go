@@ -34,7 +34,7 @@ func (c *backupCmd) Run(a *app) error {
 
 type restoreCmd struct {
 	Backup string `arg:"" optional:"" type:"path" help:"A backup, or a folder of them for its latest; by default backups in fleet's home."`
-	goAhead
+	consent
 }
 
 func (c *restoreCmd) Run(a *app) error {

@@ -13,7 +13,7 @@ type initCmd struct {
 	Ports []int `help:"Look for gateways only on these ports of 127.0.0.1, the main one's first."`
 	Link  bool  `help:"Also link ~/.local/bin/fleet to this program."`
 	Path  bool  `help:"As --link, and put that folder on PATH in your shell's start-up files."`
-	goAhead
+	consent
 }
 
 type initJSON struct {

@@ -15,7 +15,7 @@ const updateTimeout = 15 * time.Minute
 
 type updateCmd struct {
 	Install bool `help:"Download it, verify its checksum, and replace this program and fleet-temporal."`
-	goAhead
+	consent
 }
 
 type updateJSON struct {

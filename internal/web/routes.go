@@ -44,6 +44,10 @@ func (s *Server) routes() []api.Route {
 		api.Get("/log", "List the dispatched tasks, newest first, as fleet log --json does.", s.listTasks),
 		api.Post("/task", "Give a task to an agent, and answer once it is under way.", s.task),
 		api.Post("/steer", "Send a message to an agent as it works. It waits for a gateway's reply.", s.steer),
+
+		api.Get("/agents", "Probe the standing agents and the runtimes, as fleet agents --json does.", s.agents),
+		api.Get("/sitrep", "Report what has changed since the last fleet sitrep, and leave its baseline alone.", s.sitrep),
+		api.Get("/ci", "Say how GitHub Actions stands, as fleet ci --json does.", s.ci),
 	}, s.Routes...)
 }
 

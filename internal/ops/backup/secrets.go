@@ -66,7 +66,7 @@ func (h Home) public(s spot) string {
 	text, name := textOf(s.Value), strings.ToLower(s.key)
 	holder := s.parent[strings.LastIndex(s.parent, ".")+1:]
 	switch {
-	case reference().MatchString(text), strings.HasSuffix(name, "env"):
+	case reference().MatchString(text), strings.HasSuffix(name, "env") && !strings.Contains(text, "="):
 		return text
 	case redact.LooksSecret(name), strings.HasSuffix(s.key, "Key"), holder == "headers", holder == "env":
 		return ""
