@@ -15,11 +15,12 @@ type ciCmd struct {
 
 func (c *ciCmd) Run(a *app) error {
 	repos, err := ci.Read(a.ctx, a.host, c.Filter)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if len(repos) == 0 && c.Filter != "" {
+	case len(repos) == 0 && c.Filter != "":
 		return usagef(`nothing under "repos" in config.json matches %q`, c.Filter)
-	} else if len(repos) == 0 {
+	case len(repos) == 0:
 		a.notef(`config.json has no "repos"`)
 	}
 	words := map[string]string{"": "running", "success": "passed", "failure": "failed"}

@@ -12,11 +12,11 @@ type monitorCommands struct {
 }
 
 // conclude prints a result as JSON or as text, and has the exit code say whether all is well.
-func (a *app) conclude(result any, well bool, print func()) (err error) {
+func (a *app) conclude(result any, well bool, asText func()) (err error) {
 	if a.wantsJSON() {
 		err = a.printJSON(result)
 	} else {
-		print()
+		asText()
 	}
 	if err == nil && !well {
 		return exitFailed
