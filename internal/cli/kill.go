@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,8 +54,8 @@ func (c *killCmd) Run(a *app) error {
 		}
 	}
 	if target.Gateway != nil {
-		err := c.signal(a, target.Gateway)
-		done.Acknowledged, faults = new(err == nil), append(faults, err)
+		acknowledged, err := c.signal(a, target.Gateway)
+		done.Acknowledged, faults = &acknowledged, append(faults, err)
 	}
 	if a.wantsJSON() {
 		faults = append(faults, a.printJSON(done))
@@ -64,8 +63,8 @@ func (c *killCmd) Run(a *app) error {
 	return errors.Join(faults...)
 }
 
-// signal fails unless the gateway says that it has stopped.
-func (c *killCmd) signal(a *app, g *openclaw.Gateway) error {
+// signal tells a gateway to stop.
+func (c *killCmd) signal(a *app, g *openclaw.Gateway) (acknowledged bool, _ error) {
 	message := "[FLEET KILL] The operator is stopping this task. Leave your files in a safe state, do no more, and answer STOPPED."
 	if c.Force {
 		message = "[FLEET KILL FORCE] The operator is stopping this task. Do nothing more at all, and answer STOPPED."
@@ -73,9 +72,13 @@ func (c *killCmd) signal(a *app, g *openclaw.Gateway) error {
 	ctx, cancel := context.WithTimeout(a.ctx, stopTimeout)
 	defer cancel()
 	reply, err := g.Send(ctx, message, func(string) {})
-	if err != nil || !strings.Contains(strings.ToLower(reply), "stop") {
-		return fmt.Errorf("%s has not acknowledged the stop signal, and may still be at work: %w", g.Name, cmp.Or(err, fmt.Errorf("it said %.200q", a.host.Redactor.String(reply))))
+	if err != nil {
+		return false, fmt.Errorf("the stop signal got no answer, and %s may still be at work: %w", g.Name, err)
 	}
-	a.notef("%s acknowledged the stop signal, in the session %s.", g.Name, g.Session())
-	return nil
+	if acknowledged = strings.Contains(strings.ToUpper(reply), "STOPPED"); acknowledged {
+		a.notef("%s acknowledged the stop signal, in the session %s.", g.Name, g.Session())
+	} else {
+		a.notef("fleet: warning: %s got the stop signal but has not acknowledged it, and may still be at work; it said %.200q", g.Name, a.host.Redactor.String(reply))
+	}
+	return acknowledged, nil
 }

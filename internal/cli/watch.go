@@ -123,6 +123,7 @@ func (a *app) workPrinter(t *dispatch.Target) func() error {
 			}
 			if over[step] {
 				delete(open, step)
+				_ = out.finish() // the next write reports it
 			}
 		}
 		first = false

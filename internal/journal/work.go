@@ -62,6 +62,11 @@ func (r *Run) EndWork(w Work) {
 	r.withNextCommit("UPDATE work SET kind = ?, outcome = ?, ended = ? WHERE run = ? AND step = ?", w.Kind, w.Outcome, w.Ended, r.ID, w.Step)
 }
 
+// JudgeWork has the next commit hold a step's finished work to the gates of a later stage.
+func (r *Run) JudgeWork(step string, passed bool) {
+	r.withNextCommit("UPDATE work SET kind = 'gated', outcome = iif(outcome = 'success' AND NOT ?, 'failure', outcome) WHERE run = ? AND step = ?", passed, r.ID, step)
+}
+
 const countSteer = "UPDATE work SET steers = steers + 1 WHERE run = ? AND step = ?"
 
 // SteerWork has the next commit count a message to a step's agent.

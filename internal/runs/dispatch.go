@@ -69,6 +69,10 @@ func (h *Host) NewTask(t Task, flags []config.Flag) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if _, _, err := findProvider(h.Config, cmp.Or(s.Provider, r.Machine.Plan.Root.Stages[0].Steps[0].Role.Provider)); err != nil {
+		r.Close() // that would be no failure of the agent's
+		return nil, err
+	}
 	var title string
 	if !h.Config.Retention.TranscriptsOff {
 		title = fmt.Sprintf("%.*s", maxTitle, h.Redactor.String(t.Prompt))

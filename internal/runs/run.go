@@ -31,7 +31,7 @@ type Run struct {
 	with  map[string]any         // the params of a run that has not begun
 	saved map[string]value.Value // the artifacts that this process has written out
 
-	endings map[*machine.Unit]ending // since the last commit
+	endings []ending // since the last commit
 	secrets secrets
 	unlock  func() // lets go of its checkout, during a Drive
 	visitor bool   // it goes without the checkout's lock, and without snapshots

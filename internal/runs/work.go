@@ -10,11 +10,12 @@ import (
 	"github.com/fleet/fleet/internal/journal"
 )
 
-// An ending is a unit of an agents' stage as one of its steps finishes, which may be its last.
+// An ending is a unit of a stage as one of its steps finishes, which may be its last.
 type ending struct {
 	place   machine.Place
 	time    int64
 	results []*machine.Result // by step
+	judges  []machine.Address // if it is a stage of gates
 }
 
 // noteWork must see each new event before the machine does. The turns of a conversation are no work.
@@ -26,21 +27,23 @@ func (r *Run) noteWork(e machine.Event, c *config.Config) {
 		return
 	}
 	place := r.Machine.Locate(e.Address)
-	if place.Step == nil || place.Plan.Steps[0].Kind != plan.Agent {
+	if place.Step == nil {
+		return
+	}
+	judges := judgedBy(place)
+	if judges == nil && place.Plan.Steps[0].Kind != plan.Agent {
 		return
 	}
 	switch step := place.Planned(); {
 	case e.Kind == machine.Steered:
 		r.SteerWork(workKey(e.Address))
 	case e.Kind == machine.Finished:
-		end := ending{place, e.Time, nil}
+		end := ending{place, e.Time, nil, judges}
 		for _, s := range place.Unit.Steps {
 			end.results = append(end.results, s.Result)
 		}
-		if end.results[e.Step] = e.Result; r.endings == nil {
-			r.endings = map[*machine.Unit]ending{}
-		}
-		r.endings[place.Unit] = end
+		end.results[e.Step] = e.Result
+		r.endings = append(r.endings, end)
 	case step.Kind == plan.Agent:
 		r.BeginWork(journal.Work{
 			Step: workKey(e.Address), Latest: e.String(), Agent: r.agentAt(step, e.Inputs, c), Type: taskType(step.Role.AgentType),
@@ -49,14 +52,39 @@ func (r *Run) noteWork(e machine.Event, c *config.Config) {
 	}
 }
 
+// judgedBy returns the work that a stage of gates passes judgement on: that of
+// the agents that can edit in the stage before it, as they last ran.
+func judgedBy(gates machine.Place) (work []machine.Address) {
+	before := gates.Plan.From
+	if gates.Plan.Work > 0 || before == nil || before.ForEach != nil || gates.Frame.Stages[before.Index].Status == machine.Skipped {
+		return nil
+	}
+	for i, step := range before.Steps {
+		if step.Kind == plan.Agent && step.Edits() {
+			work = append(work, machine.Address{Path: gates.At.Path, Stage: before.Name, Visit: gates.Frame.Stages[before.Index].Visits, Step: i})
+		}
+	}
+	return work
+}
+
 // settleWork ends the work of the units that the machine has finished with.
 func (r *Run) settleWork() {
-	for unit, end := range r.endings {
-		if unit.Result == nil {
+	last := map[*machine.Unit]int{}
+	for i, end := range r.endings {
+		last[end.place.Unit] = i
+	}
+	for i, end := range r.endings {
+		unit := end.place.Unit
+		if unit.Result == nil || last[unit] != i {
 			continue
 		}
 		at := end.place.At
 		kind := r.workKind(end.place.Plan, func(gate int) bool { return end.results[gate] == nil || !end.results[gate].Omitted })
+		for _, work := range end.judges {
+			if kind == journal.Gated && (unit.Result.OK() || unit.Result.Reason == machine.ReasonGate) {
+				r.JudgeWork(workKey(work), unit.Result.OK())
+			}
+		}
 		for at.Step = range end.place.Plan.Work {
 			failure := unit.Result.Failure
 			if own := end.results[at.Step]; own != nil && !own.OK() {
@@ -65,7 +93,7 @@ func (r *Run) settleWork() {
 			r.EndWork(journal.Work{Step: workKey(at), Kind: kind, Outcome: outcomeOf(failure), Ended: end.time})
 		}
 	}
-	clear(r.endings)
+	r.endings = nil
 }
 
 // workKind says what a stage's end proves, given which of its gates apply.
