@@ -39,6 +39,7 @@ var scriptCommands = map[string]scriptCommand{
 	"github":     positive(1, onGitHub),
 	"repository": positive(0, commitEverything),
 	"servetools": positive(1, serveTools),
+	"telegram":   positive(1, onTelegram),
 	"terminal":   positive(3, atTerminal),
 	"webhook":    positive(1, startWebhook),
 	"site":       positive(2, serveSite),

@@ -44,6 +44,7 @@ func TestScript(t *testing.T) {
 				UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
 				Setup: func(env *testscript.Env) error {
 					withGitHub(env)
+					withTelegram(env)
 					env.Values[testKey{}] = t
 					env.Setenv("REPO", root)
 					for _, client := range []string{"claude", "nvim"} {
@@ -104,7 +105,7 @@ func cleanEnvironment(t testing.TB, path string) []string {
 	return append([]string{
 		"PATH=" + path, "HOME=" + home, "FLEET_HOME=" + fleetHome, "TMPDIR=" + t.TempDir(),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
-		noGitHub, "GOPROXY=off", "GOFLAGS=-buildvcs=false", "GOTOOLCHAIN=local", "GORACE=atexit_sleep_ms=0",
+		noGitHub, noTelegram, "GOPROXY=off", "GOFLAGS=-buildvcs=false", "GOTOOLCHAIN=local", "GORACE=atexit_sleep_ms=0",
 		"RUSTUP_HOME=" + cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(realHome, ".rustup")), "npm_config_update_notifier=false",
 	}, goCaches()...)
 }

@@ -53,6 +53,9 @@ func (a *app) heedSettings() error {
 	if err := a.checkYolo(); err != nil {
 		return err
 	}
+	if err := a.heedChannels(); err != nil {
+		return err
+	}
 	if err := a.heedTemporal(); err != nil {
 		return err
 	}

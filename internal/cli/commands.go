@@ -45,7 +45,7 @@ type commands struct {
 	scheduleCommands `embed:"" group:"Schedules and servers"`
 	webCommands      `embed:"" group:"Schedules and servers"`
 	editorCommands   `embed:"" group:"Schedules and servers"`
-	agentCommands    `embed:"" group:"Schedules and servers"`
+	channelCommands  `embed:"" group:"Schedules and servers"`
 	dispatchCommands `embed:"" group:"Standing agents"`
 	monitorCommands  `embed:"" group:"Monitoring"`
 	storeCommands    `embed:"" group:"Upkeep"`

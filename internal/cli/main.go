@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -49,7 +50,7 @@ func (a *app) dispatch(args []string) (err error) {
 		return err
 	}
 	switch {
-	case len(args) == 0 && a.onTerminal():
+	case len(args) == 0 && (a.onTerminal() || slices.ContainsFunc(a.flags, isChannelFlag)):
 		return a.converse(nil)
 	case len(args) == 0:
 		if len(a.flags) > 0 { // they may be refused, as a bare --yolo is

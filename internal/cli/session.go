@@ -117,30 +117,36 @@ func (a *app) session(line sessionLine, text string) error {
 	if err == nil {
 		err = cmp.Or(a.open(a.flags), a.checkSessionFlags())
 	}
+	if err == nil {
+		err = a.checkChannels(line, text)
+	}
 	if err != nil {
 		return err
 	}
 	shown := text == "" && a.onTerminal() && !a.wantsJSON()
-	o := coordinator.Options{Name: line.given["name"], Alone: line.has("no-coordinator"), Once: !shown, Commands: fleetCommands()}
+	o := coordinator.Options{Name: line.given["name"], Alone: line.has("no-coordinator"), Once: !shown && !a.isSteered(), Commands: fleetCommands()}
 	o.Look = o.Name == "" && coordinator.Looks(text)
 	if line.has("resume") || line.has("resume-all") {
 		if o.Resume, err = a.chooseSession(line, shown); err != nil {
 			return err
 		}
-	} else if text == "" && !shown {
+	} else if text == "" && o.Once {
 		return usagef(`a conversation needs a terminal; without one, give a prompt with -p "TEXT"`)
 	}
 	if err := a.joinTeam(); err != nil {
 		return err
 	}
 	o.Host, o.Flags, o.Complete = a.host, a.flags, a.completer()
-	s, err := coordinator.Open(o)
-	if err != nil {
+	s, end, err := a.openSession(o)
+	switch {
+	case err != nil:
 		return err
-	} else if !shown {
-		return a.doOnce(s, text)
+	case o.Once:
+		return cmp.Or(a.doOnce(s, text), end())
+	case !shown:
+		return a.holdSession(s, end)
 	}
-	return cmp.Or(a.showSession(s), s.Close())
+	return cmp.Or(a.showSession(s), end())
 }
 
 func (a *app) onTerminal() bool {

@@ -75,6 +75,8 @@ type Question struct {
 	// Approval marks a run's question, which is approved (with one of the Choices, if
 	// it has any) or rejected. Any other takes free text as well, in Answer.Comment.
 	Approval bool `json:"approval"`
+	// Repeats marks an approval that runs again a stage which is not safe to repeat.
+	Repeats bool `json:"repeats,omitempty"`
 }
 
 // An Answer is what a person says to a Question.

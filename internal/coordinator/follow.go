@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -18,10 +19,11 @@ const (
 
 // A follower keeps a worker in step with its run's journal, whichever process writes that.
 type follower struct {
-	s    *Session
-	w    *worker
-	run  *runs.Run
-	seen sighting
+	s      *Session
+	w      *worker
+	run    *runs.Run
+	seen   sighting
+	stalls Stalls
 }
 
 // A sighting is all that can change without an event.
@@ -39,6 +41,7 @@ func (w *worker) lookNow() {
 
 // follow looks at a worker's run now, and from then on until it has ended.
 func (s *Session) follow(w *worker, run string) {
+	began := time.Now()
 	s.mu.Lock()
 	again := w.followed
 	w.followed = true
@@ -48,7 +51,7 @@ func (s *Session) follow(w *worker, run string) {
 		return
 	}
 	r, err := s.options.Host.Open(run)
-	f := &follower{s: s, w: w, run: r}
+	f := &follower{s: s, w: w, run: r, stalls: Stalls{Since: began}}
 	if f.goesOn(err) {
 		s.change(func() { w.followed = s.spawn(f.watch) })
 	}
@@ -96,8 +99,11 @@ func (f *follower) look() error {
 	now, moved := sighting{driven: w.drivers > 0}, false
 	s.mu.Unlock()
 	now.live = r.Live() // before the events, so that those of a process that has gone are all read
-	if err := r.CatchUp(func(machine.Event) { moved = true }); err != nil {
+	stuck := ""
+	if err := r.CatchUp(func(e machine.Event) { moved, stuck = true, cmp.Or(f.stalls.See(e), stuck) }); err != nil {
 		return err
+	} else if stuck != "" && w.Job == nil { // the engine tells of an agent's, which this process drives
+		s.change(func() { s.escalate(w.Name + ": " + stuck) })
 	}
 	if err := r.Refresh(); err != nil {
 		return err
@@ -136,7 +142,7 @@ func (f *follower) update(report *runs.Report) {
 	waits = s.settleApprovals(w, waits)
 	s.restate(w, status, text)
 	for _, wait := range waits {
-		s.pose(&question{Question: Question{From: w.Name, Text: wait.Message, Choices: wait.Choices, Approval: true}, worker: w, step: wait.Stage})
+		s.pose(&question{Question: QuestionOf(w.Name, wait), worker: w, step: wait.Stage})
 	}
 }
 

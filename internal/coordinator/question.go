@@ -97,13 +97,7 @@ func (s *Session) Answer(id string, a Answer) (err error) {
 	if run == "" {
 		return err
 	}
-	words := []string{"approve", run, "--stage=" + q.step, "--comment=" + a.Comment}
-	if a.Reject {
-		words[0] = "reject"
-	} else if a.Choice != "" {
-		words = append(words, "--choice="+a.Choice)
-	}
-	started, err := s.call(words).Start(s.options.Host.Config.Home, "")
+	started, err := s.call(a.Words(run, q.step)).Start(s.options.Host.Config.Home, "")
 	if err != nil {
 		s.change(func() { q.answer = "" })
 		return err

@@ -37,7 +37,7 @@ type Host struct {
 
 // NewHost returns the host of a folder, given as an absolute path without links.
 func NewHost(c *config.Config, dir string, env []string) *Host {
-	h := &Host{Config: c, Env: env, Dir: dir, Redactor: redact.New(env).With(c.Ops.Secrets()), checkout: workspace.Find(dir)}
+	h := &Host{Config: c, Env: env, Dir: dir, Redactor: redact.New(env).With(append(c.Ops.Secrets(), c.TelegramSecret())), checkout: workspace.Find(dir)}
 	h.openCatalog()
 	return h
 }
