@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/proc"
 )
@@ -27,6 +28,9 @@ func (s Site) reserved(gitSettings []string) []string {
 	places := slices.Concat(under(s.Dir, projectFiles), gitSettings)
 	if files.Within(s.Dir, s.Home) {
 		places = append(places, under(s.Home, homeFiles)...)
+	}
+	if settings := files.Physical(config.Path(s.Home)); files.Within(s.Dir, settings) && !slices.Contains(places, settings) {
+		places = append(places, settings) // FLEET_CONFIG may put them anywhere
 	}
 	if s.checkout.Root == "" {
 		return places
