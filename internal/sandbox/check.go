@@ -42,6 +42,7 @@ func (w *Warden) checkReserved() error {
 	}
 	now, changed, surveyErr := before.changes(w.state.Places, w.site.unreserved)
 	changed = slices.DeleteFunc(changed, w.site.wentWithAWorktree)
+	changed = slices.DeleteFunc(changed, func(path string) bool { return w.site.isGitConfig(path) && before.acceptUpstreams(path) })
 	if len(changed) == 0 || surveyErr != nil {
 		return surveyErr
 	}
