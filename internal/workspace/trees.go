@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -63,13 +62,52 @@ func (s *store) amend(ctx context.Context, tree string, entries []entry) (string
 // replay makes a span's change to a tree, line by line and across renames, and names the paths where it cannot.
 func (s *store) replay(ctx context.Context, span Span, onto string) (tree string, conflicts []string, err error) {
 	m, err := s.trees().Merge(ctx, span.From, onto, span.To)
-	if err != nil {
-		return "", nil, fmt.Errorf("cannot merge, which takes git 2.38 or later: %w", err)
+	if err != nil { // git before 2.38 has no such merge, and later ones abort on some renames that meet a folder
+		return s.replayFiles(ctx, span, onto)
 	}
 	for _, name := range m.Conflicts { // git moves a file aside for a folder, under the label of its side
 		conflicts = append(conflicts, strings.TrimSuffix(strings.TrimSuffix(name, "~"+m.Labels[0]), "~"+m.Labels[1]))
 	}
 	return m.Tree, slices.Compact(conflicts), nil
+}
+
+// replayFiles is replay by whole files: a name is a conflict if the tree has another
+// change to it, or has put a file above it or a folder in its place.
+func (s *store) replayFiles(ctx context.Context, span Span, onto string) (tree string, conflicts []string, err error) {
+	wanted, err := s.deltas(ctx, span)
+	if err != nil {
+		return "", nil, err
+	}
+	since, err := s.deltas(ctx, Span{span.From, onto})
+	if err != nil {
+		return "", nil, err
+	}
+	changed, folders := map[string]entry{}, map[string]bool{}
+	for _, d := range since {
+		changed[d.to.name] = d.to
+		for dir := path.Dir(d.to.name); dir != "." && d.to.mode != git.ModeNone; dir = path.Dir(dir) {
+			folders[dir] = true
+		}
+	}
+	var taken []entry
+	for _, d := range wanted {
+		other, both := changed[d.to.name]
+		if both && other.mode == d.to.mode && other.id == d.to.id {
+			continue
+		}
+		clash := both || folders[d.to.name]
+		for dir := path.Dir(d.to.name); dir != "." && !clash; dir = path.Dir(dir) {
+			above, found := changed[dir]
+			clash = found && above.mode != git.ModeNone
+		}
+		if clash {
+			conflicts = append(conflicts, d.to.name)
+		} else {
+			taken = append(taken, d.to)
+		}
+	}
+	tree, err = s.amend(ctx, onto, taken)
+	return tree, conflicts, err
 }
 
 // counted returns a span without the files that are excepted, or that git ignored

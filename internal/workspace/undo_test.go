@@ -107,6 +107,29 @@ func TestUndoSparesIgnoredFiles(t *testing.T) {
 	same(t, "conflicts", fmt.Sprint(p.undo(span)), "[a_test.go/x.o]")
 }
 
+// Git 2.39 aborts on a file that one side deletes, and the other renames and replaces with a folder.
+func TestUndoOfARenameThatMeetsAFolder(t *testing.T) {
+	p := sample(t)
+	span := p.change(func() { p.sh("echo run > made") })
+	p.sh("mv made moved; mkdir made; touch made/mine")
+	if conflicts := p.undo(span); len(conflicts) == 0 {
+		same(t, "the user's files", p.sh("cat moved; ls made"), "run\nmine\n")
+	}
+}
+
+func TestReplayByWholeFiles(t *testing.T) {
+	p := sample(t)
+	span := p.change(func() { p.sh("echo run | tee free both same folder > /dev/null; mkdir file; touch file/x") })
+	p.sh("rm -r free folder file; echo user > both; mkdir folder; touch folder/x file")
+	onto := p.snapshot()
+	must(t, p.open().use(t.Context(), "test", func(s *store) error {
+		tree, conflicts, err := s.replayFiles(t.Context(), span, onto)
+		same(t, "conflicts", fmt.Sprint(conflicts), "[both file/x folder]")
+		same(t, "changes", p.sh("git diff --name-only "+onto+" "+tree), "free\n")
+		return err
+	}))
+}
+
 func TestUndoSurvivesKill(t *testing.T) {
 	p := sample(t)
 	p.sh("for i in $(seq 30); do seq $i 50 > f$i; done")
