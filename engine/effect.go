@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
 )
 
 // A completion is a task that has ended.
@@ -55,6 +56,8 @@ func (d *driver) spawn(t *Task, share float64) {
 	d.watched[t] = &watch{end: end, began: now, heard: now}
 	if t.printed = d.printed; t.Step.Role != nil {
 		t.warnings, t.Steer, t.MaxCostUSD = make(chan string, 16), make(chan string, maxSteers), share
+	} else if t.Step.Kind == plan.Intake {
+		t.warnings = make(chan string, 16)
 	}
 	go func() {
 		defer end(nil)

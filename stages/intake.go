@@ -74,7 +74,7 @@ func (x *Executor) claim(ctx context.Context, t *engine.Task, step string, log i
 	switch {
 	case err != nil:
 	case l.GitHub != nil:
-		items, err = l.issues(ctx)
+		items, err = l.issues(ctx, t.Warn)
 	case l.Files != "":
 		items, err = intake.Files(x.Dir, l.Files)
 	default:
@@ -118,8 +118,8 @@ func (x *Executor) Reclaim(ctx context.Context, t *engine.Task, reused engine.Ou
 	return reused
 }
 
-func (l listing) issues(ctx context.Context) ([]any, error) {
-	issues, err := l.repository.Issues(ctx)
+func (l listing) issues(ctx context.Context, warn func(string)) ([]any, error) {
+	issues, err := l.repository.Issues(ctx, warn)
 	items, _ := dataOf(issues).([]any)
 	return items, err
 }

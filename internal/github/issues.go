@@ -3,7 +3,6 @@ package github
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -15,63 +14,30 @@ import (
 )
 
 // Issues lists the issues that the request asks for. They come oldest first, so
-// that one opened meanwhile moves none to another page.
-func (r *Repository) Issues(ctx context.Context) ([]resource.Issue, error) {
+// that one opened meanwhile moves none to another page. Warn hears of those that a collaborator's label did not vouch for.
+func (r *Repository) Issues(ctx context.Context, warn func(string)) ([]resource.Issue, error) {
 	query := &gh.IssueListByRepoOptions{State: r.State, Labels: r.Labels, Sort: "created", Direction: "asc", ListOptions: fullPages}
 	found, err := collect(r.api.Issues.ListByRepoIter(ctx, r.owner, r.name, query))
 	if err != nil {
 		return nil, r.explain(err)
 	}
-	issues := []resource.Issue{}
+	issues, doubted := []resource.Issue{}, map[standing][]string{}
 	for _, issue := range slices.DeleteFunc(found, (*gh.Issue).IsPullRequest) {
-		if vouched, err := r.vouchedFor(ctx, issue); err != nil {
+		if s, err := r.standingOf(ctx, issue); err != nil {
 			return nil, r.explain(err)
-		} else if vouched {
+		} else if s == vouched {
 			issues = append(issues, issueOf(issue))
+		} else {
+			doubted[s] = append(doubted[s], fmt.Sprint("#", issue.GetNumber()))
 		}
+	}
+	if numbers := doubted[edited]; numbers != nil {
+		warn("passes over outsiders' issues that were edited after they were labelled; read them, and label them again: " + strings.Join(numbers, " "))
+	}
+	if n := len(doubted[unlabelled]); n > 0 && len(r.Labels) == 0 {
+		warn(fmt.Sprintf("passes over outsiders' issues (%d) until a collaborator labels them %s", n, readyLabel))
 	}
 	return issues, nil
-}
-
-// trusts reports whether a user's words count. An author_association would not
-// do: an organization's members need have no access to its repositories.
-func (r *Repository) trusts(ctx context.Context, user *gh.User) (bool, error) {
-	login := user.GetLogin()
-	if writes, known := r.writers[login]; known || r.Trust == "anyone" || login == "" {
-		return writes || r.Trust == "anyone", nil
-	}
-	level, _, err := r.api.Repositories.GetPermissionLevel(ctx, r.owner, r.name, url.PathEscape(login))
-	if err != nil && !answered(err, http.StatusNotFound) {
-		return false, err
-	}
-	r.writers[login] = level.GetPermission() == "admin" || level.GetPermission() == "write"
-	return r.writers[login], nil
-}
-
-// vouchedFor reports whether someone trusted wrote an issue, or was the last to give it one of its labels.
-func (r *Repository) vouchedFor(ctx context.Context, issue *gh.Issue) (bool, error) {
-	if trusted, err := r.trusts(ctx, issue.User); trusted || err != nil || len(issue.Labels) == 0 {
-		return trusted, err
-	}
-	events, err := collect(r.api.Issues.ListIssueEventsIter(ctx, r.owner, r.name, issue.GetNumber(), &fullPages))
-	if err != nil {
-		return false, err
-	}
-	givers := map[string]*gh.User{}
-	for _, e := range events {
-		if e.GetEvent() == "labeled" {
-			givers[e.GetLabel().GetName()] = e.Actor
-		}
-	}
-	for _, label := range labelNames(issue.Labels) {
-		if len(r.Labels) > 0 && !hasLabel(r.Labels, label) {
-			continue
-		}
-		if trusted, err := r.trusts(ctx, givers[label]); trusted || err != nil {
-			return trusted, err
-		}
-	}
-	return false, nil
 }
 
 func (r *Repository) issue(ctx context.Context) (out resource.IssueThread, err error) {

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	gh "github.com/google/go-github/v93/github"
 
@@ -140,25 +139,6 @@ func (r *Repository) merge(ctx context.Context) (out resource.Merged, err error)
 
 // markReady uses GraphQL, as the REST API cannot change a draft.
 func (r *Repository) markReady(ctx context.Context, pull *gh.PullRequest) error {
-	req, err := r.api.NewRequest(ctx, http.MethodPost, r.graphQL, struct {
-		Query     string            `json:"query"`
-		Variables map[string]string `json:"variables"`
-	}{
-		`mutation($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { pullRequest { isDraft } } }`,
-		map[string]string{"id": pull.GetNodeID()},
-	})
-	if err != nil {
-		return err
-	}
-	var reply struct {
-		Errors []struct{ Type, Message string }
-	}
-	resp, err := r.api.Do(req, &reply)
-	switch {
-	case err != nil || len(reply.Errors) == 0:
-		return err
-	case strings.HasPrefix(reply.Errors[0].Type, "RATE_LIMIT"):
-		return rateLimited(later(resp.Rate.Reset.Time, time.Now().Add(usualPause)))
-	}
-	return fmt.Errorf("GitHub would not mark %s ready: %s", pull.GetHTMLURL(), reply.Errors[0].Message)
+	return r.askGraphQL(ctx, "mark "+pull.GetHTMLURL()+" ready",
+		`mutation($id: ID!) { markPullRequestReadyForReview(input: {pullRequestId: $id}) { pullRequest { isDraft } } }`, pull.GetNodeID(), nil)
 }

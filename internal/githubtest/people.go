@@ -90,6 +90,11 @@ func (s *Server) act(deed string, k keys) error {
 		}
 	case "label":
 		t.label(k.text("by", "maintainer"), k.list("labels")...)
+	case "unlabel":
+		gone := k.list("labels")
+		t.Labels = slices.DeleteFunc(t.Labels, func(name string) bool { return slices.Contains(gone, name) })
+	case "edit":
+		t.edit(k.text("title", ""), k.text("body", ""))
 	case "close":
 		t.State = "closed"
 	case "merge":

@@ -98,9 +98,12 @@ func (s *Server) merge(t *Thread, method string) error {
 	return err
 }
 
-// graphQL knows one mutation. Its errors come with status 200.
+// graphQL knows one query and one mutation. Its errors come with status 200.
 func (s *Server) graphQL(c *call) (int, any) {
 	i := slices.IndexFunc(s.threads, func(t *Thread) bool { return nodeID(t) == c.body.Variables.ID })
+	if i >= 0 && strings.Contains(c.body.Query, "lastEditedAt") {
+		return ok(object{"data": object{"node": object{"lastEditedAt": s.threads[i].edited}}})
+	}
 	if i < 0 || !strings.Contains(c.body.Query, "markPullRequestReadyForReview") {
 		return ok(object{"errors": []object{{"type": "NOT_FOUND", "message": "Could not resolve to a node"}}})
 	}

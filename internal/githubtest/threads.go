@@ -29,6 +29,8 @@ type Thread struct {
 
 	events      []object
 	mergeCommit string
+	updated     time.Time
+	edited      *time.Time // of its body
 }
 
 // A Remark is a comment, a review, or a comment on a line.
@@ -66,8 +68,24 @@ func (t *Thread) label(actor string, names ...string) {
 	for _, name := range names {
 		if !t.has(name) {
 			t.Labels = append(t.Labels, name)
-			t.events = append(t.events, object{"event": "labeled", "actor": user(actor), "label": named(name)})
+			t.events = append(t.events, object{"event": "labeled", "actor": user(actor), "label": named(name), "created_at": t.touch()})
 		}
+	}
+}
+
+// touch dates a change a second after the one before.
+func (t *Thread) touch() time.Time {
+	t.updated = t.updated.Add(time.Second)
+	return t.updated
+}
+
+// edit changes the title and the body, where they are given.
+func (t *Thread) edit(title, body string) {
+	if title != "" {
+		t.Title, t.events = title, append(t.events, object{"event": "renamed", "actor": user(t.Author), "created_at": t.touch()})
+	}
+	if body != "" {
+		t.Body, t.edited = body, new(t.touch())
 	}
 }
 
@@ -95,7 +113,7 @@ func (s *Server) listIssues(c *call) (int, any) {
 func (s *Server) issueJSON(t *Thread) object {
 	issue := object{
 		"id": 500_000 + t.Number, "number": t.Number, "title": t.Title, "body": t.Body, "state": t.State, "user": user(t.Author),
-		"labels": each(t.Labels, named), "html_url": fmt.Sprintf("%s/%s/issues/%d", s.URL, Repo, t.Number),
+		"node_id": nodeID(t), "updated_at": t.updated, "labels": each(t.Labels, named), "html_url": fmt.Sprintf("%s/%s/issues/%d", s.URL, Repo, t.Number),
 	}
 	if t.Branch != "" {
 		issue["html_url"] = fmt.Sprintf("%s/%s/pull/%d", s.URL, Repo, t.Number)
