@@ -17,7 +17,7 @@ const (
 	projectFiles = ".fleet .mcp.json .cursor/mcp.json .vscode/mcp.json agency.toml " + agentFiles
 	gitFiles     = "config config.worktree commondir hooks info/attributes"
 	// homeFiles are the parts of fleet's home that a run does not write.
-	homeFiles = "config.json telegram.json trust workflows roles skills crews gates intake"
+	homeFiles = "config.json telegram.json trust adapters backups workflows roles skills crews gates intake"
 	// startupFiles, in a provider's folder, tell the user's own agent what to run or believe.
 	startupFiles = "settings.json settings.local.json config.toml mcp-config.json hooks hooks.json agents commands extensions rules policies " +
 		"skills CLAUDE.md AGENTS.md GEMINI.md copilot-instructions.md .env"
