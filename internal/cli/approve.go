@@ -16,6 +16,8 @@ type answerArgs struct {
 	runArg  `embed:""`
 	Stage   string   `help:"Which stage, if more than one is waiting."`
 	Comment freeText `help:"A comment, which the workflow can read."`
+	// Exact keeps an answer to one visit of a stage from reaching a later one.
+	Exact bool `hidden:""`
 }
 
 // A freeText is a flag's value that may start with a hyphen, as a list item does.
@@ -79,7 +81,7 @@ func (c *answerArgs) pick(r *runs.Run) (engine.Wait, error) {
 		}
 		names = append(names, w.At.String())
 	}
-	waits = slices.DeleteFunc(waits, func(w engine.Wait) bool { return c.Stage != "" && !w.At.Within(c.Stage) })
+	waits = slices.DeleteFunc(waits, func(w engine.Wait) bool { return c.Exact || c.Stage != "" && !w.At.Within(c.Stage) })
 	if len(waits) != 1 {
 		return engine.Wait{}, usagef("say which with --stage; run %s is waiting at: %s", r.ID, strings.Join(names, ", "))
 	}

@@ -32,7 +32,7 @@ func QuestionOf(from string, wait runs.WaitReport) Question {
 
 // Words returns the command line that gives the answer to a step of a run.
 func (a Answer) Words(run, step string) []string {
-	words := []string{"approve", run, "--stage=" + step, "--comment=" + a.Comment}
+	words := []string{"approve", run, "--stage=" + step, "--exact", "--comment=" + a.Comment}
 	if a.Reject {
 		words[0] = "reject"
 	} else if a.Choice != "" {

@@ -78,6 +78,13 @@ func (s *Server) Act(action string, words ...string) (string, error) {
 	return "", nil
 }
 
+// HasSent reports whether any message so far holds a text.
+func (s *Server) HasSent(text string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.ContainsFunc(s.state.Messages, func(m *Message) bool { return strings.Contains(m.Text, text) })
+}
+
 func (s *Server) expect(what string, met func() bool) error {
 	if s.await(patience, nil, met) {
 		return nil
