@@ -41,7 +41,6 @@ func (w *worker) lookNow() {
 
 // follow looks at a worker's run now, and from then on until it has ended.
 func (s *Session) follow(w *worker, run string) {
-	began := time.Now()
 	s.mu.Lock()
 	again := w.followed
 	w.followed = true
@@ -51,7 +50,7 @@ func (s *Session) follow(w *worker, run string) {
 		return
 	}
 	r, err := s.options.Host.Open(run)
-	f := &follower{s: s, w: w, run: r, stalls: Stalls{Since: began}}
+	f := &follower{s: s, w: w, run: r, stalls: Stalls{Since: s.opened}}
 	if f.goesOn(err) {
 		s.change(func() { w.followed = s.spawn(f.watch) })
 	}

@@ -48,6 +48,7 @@ type Options struct {
 // A Session is a conversation and its workers. It is safe for concurrent use.
 type Session struct {
 	options Options
+	opened  time.Time
 	store   *journal.Store
 	lock    *flock.Flock
 	tools   toolserver.Server
@@ -74,7 +75,7 @@ type Session struct {
 
 // Open begins or resumes a session, which this process owns until Close.
 func Open(o Options) (_ *Session, err error) {
-	s := &Session{options: o, reserved: map[string]bool{}, mails: map[string]bool{}, interrupts: map[*context.CancelFunc]bool{}, feed: newFeed()}
+	s := &Session{options: o, opened: time.Now(), reserved: map[string]bool{}, mails: map[string]bool{}, interrupts: map[*context.CancelFunc]bool{}, feed: newFeed()}
 	if s.store, err = o.Host.Store(); err != nil {
 		return nil, err
 	}

@@ -27,11 +27,12 @@ func connect(c *config.Config, note func(string), options ...bot.Option) (*bot.B
 		return nil, err
 	}
 	token := strings.TrimSpace(cmp.Or(c.Channels.TelegramToken, file.Token))
-	if token == "" {
+	switch {
+	case token == "":
 		return nil, fmt.Errorf(`there is no token for Telegram; set AGENTS_FLEET_TELEGRAM_TOKEN, or "token" in %s`, config.TelegramPath(c.Home))
-	} else if !regexp.MustCompile(`^\d+:[\w-]+$`).MatchString(token) {
+	case !regexp.MustCompile(`^\d+:[\w-]+$`).MatchString(token):
 		return nil, errors.New("the token for Telegram is malformed; @BotFather gives one like 123456:ABC-DEF")
-	} else if !isPrivate(c.Channels.TelegramURL) {
+	case !isPrivate(c.Channels.TelegramURL):
 		return nil, errors.New("FLEET_TELEGRAM_API_URL must be an https address, or http on loopback")
 	}
 	client := &http.Client{
