@@ -99,9 +99,16 @@ func (o *Order) Task(p *plan.Plan, blobs value.Blobs) (*Task, error) {
 	return t, err
 }
 
+// onlyBlobs is the Journal of a driver that applies no event.
+type onlyBlobs struct{ value.Blobs }
+
+func (onlyBlobs) Commit([]machine.Event) error       { return nil }
+func (onlyBlobs) Requests() ([]machine.Event, error) { return nil, nil }
+
 // Perform does an Order's Task under the watchdog and the budget, as Drive would.
-// Of p it uses the Executor, the Watchdog, Notice, and the Journal for large values.
-func (o *Order) Perform(ctx context.Context, p Params, t *Task) (Report, error) {
+// Of p it uses the Executor, the Watchdog and Notice.
+func (o *Order) Perform(ctx context.Context, p Params, blobs value.Blobs, t *Task) (Report, error) {
+	p.Journal = onlyBlobs{Blobs: blobs}
 	p.Machine, p.Budget = &machine.Machine{State: machine.State{Usage: o.Spent, Elapsed: o.Elapsed}}, o.Budget
 	d := newDriver(ctx, p, nil)
 	defer d.stop(nil)

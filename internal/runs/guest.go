@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/fleet/fleet/engine"
@@ -14,6 +15,11 @@ func (h *Host) ConfigFor(own []config.Flag, kept []string) (*config.Config, erro
 	flags, _, err := config.SplitFlags(kept)
 	if err != nil {
 		return nil, err
+	}
+	for _, f := range flags {
+		if name := f.Setting.Flag; !f.Setting.Kept || name == "cli-path" || name == "cli-url" {
+			return nil, fmt.Errorf("--%s is for each worker to set, and not for a run", name)
+		}
 	}
 	c, _, err := config.Load(slices.Concat(own, flags), h.Getenv)
 	return c, err

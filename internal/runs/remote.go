@@ -3,6 +3,7 @@ package runs
 import (
 	"context"
 	"fmt"
+	"iter"
 
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/plan"
@@ -114,7 +115,7 @@ func ReasonOf(m *machine.Machine, status machine.Status) string {
 }
 
 // Steps returns the steps of a plan's workflow and of all that it calls, each with its stage.
-func Steps(p *plan.Plan) func(func(*plan.Stage, *plan.Step) bool) {
+func Steps(p *plan.Plan) iter.Seq2[*plan.Stage, *plan.Step] {
 	return func(yield func(*plan.Stage, *plan.Step) bool) {
 		for _, s := range everyStage(p) {
 			for _, step := range s.Steps {
@@ -124,4 +125,16 @@ func Steps(p *plan.Plan) func(func(*plan.Stage, *plan.Step) bool) {
 			}
 		}
 	}
+}
+
+// WithCheckout does work while no other run is using the checkout that holds the workspace.
+func (r *Run) WithCheckout(ctx context.Context, w Watcher, work func() error) error {
+	_, unlock, err := r.holdCheckout(ctx, r.host.Workspace(), true, w.Note, func() (bool, error) { return false, nil })
+	if unlock != nil {
+		defer unlock()
+	}
+	if err != nil {
+		return err
+	}
+	return work()
 }
