@@ -30,7 +30,7 @@ func (c *course) Begin(ctx context.Context, w runs.Watcher) (err error) {
 		return err
 	}
 	options := client.StartWorkflowOptions{
-		ID: c.spec.Run, TaskQueue: c.Settings.TaskQueue, WorkflowTaskTimeout: flow.TaskTimeout, Memo: map[string]any{flow.ListingMemo: c.spec.Listing()},
+		ID: c.spec.Run, TaskQueue: c.Settings.TaskQueue, WorkflowTaskTimeout: c.spec.TurnTimeout(), Memo: map[string]any{flow.ListingMemo: c.spec.Listing()},
 	}
 	if _, err := c.ExecuteWorkflow(ctx, options, flow.RunWorkflow, flow.Input{Spec: c.spec}); err != nil {
 		return fmt.Errorf("cannot start the run on Temporal: %w", err)

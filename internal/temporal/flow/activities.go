@@ -101,8 +101,8 @@ func (r *run) ask(ctx workflow.Context, activity, worker string, p Pair) (a Answ
 }
 
 // admit finds the run a worker. It tries for as long as it takes, unless one refuses.
-func (r *run) admit() (a Admission, err error) {
-	err = workflow.ExecuteActivity(r.on(r.cancellable, "", 0), AdmitActivity).Get(r.cancellable, &a)
+func (r *run) admit(ctx workflow.Context) (a Admission, err error) {
+	err = workflow.ExecuteActivity(r.on(r.cancellable, "", 0), AdmitActivity).Get(ctx, &a)
 	r.used(a.Worker)
 	return a, err
 }

@@ -15,7 +15,7 @@ func RunOf(fire string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte
 func fire(ctx workflow.Context, spec Spec) error {
 	spec.Run, spec.Started = RunOf(workflow.GetInfo(ctx).WorkflowExecution.ID), workflow.Now(ctx)
 	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
-		WorkflowID: spec.Run, WorkflowTaskTimeout: TaskTimeout, ParentClosePolicy: enums.PARENT_CLOSE_POLICY_REQUEST_CANCEL,
+		WorkflowID: spec.Run, WorkflowTaskTimeout: spec.TurnTimeout(), ParentClosePolicy: enums.PARENT_CLOSE_POLICY_REQUEST_CANCEL,
 		Memo: map[string]any{ListingMemo: spec.Listing()},
 	})
 	return workflow.ExecuteChildWorkflow(ctx, RunWorkflow, Input{Spec: spec}).Get(ctx, nil)

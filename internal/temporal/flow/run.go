@@ -42,7 +42,7 @@ type run struct {
 	values func() (Values, error)
 	m      *machine.Machine
 	c      *engine.Conductor
-	// ctx outlasts a cancel, which ends cancellable.
+	// ctx outlasts a cancel, which ends cancellable. Only the main coroutine may block on either.
 	ctx, cancellable workflow.Context
 
 	standing   View
@@ -110,7 +110,7 @@ func (r *run) begin() bool {
 	began := machine.Event{Kind: machine.Began, Inputs: r.spec.Inputs, Time: r.spec.Started.UnixMilli()}
 	r.note(Entry{Event: &began})
 	r.publish(machine.Running, "", true)
-	a, err := r.admit()
+	a, err := r.admit(r.ctx)
 	if r.standing.Refusal = refusal(err); r.standing.Refusal != "" {
 		r.publish(machine.Failed, string(machine.ReasonError), false)
 		return false

@@ -30,8 +30,8 @@ const (
 	ListingMemo  = "fleet"
 )
 
-// TaskTimeout is how long a worker may take over one turn of the workflow, which may fetch large values.
-const TaskTimeout = time.Minute
+// LongestTurn is the most that Temporal allows for one turn of a workflow.
+const LongestTurn = 2 * time.Minute
 
 // A Spec is what is fixed when a run begins.
 type Spec struct {
@@ -51,6 +51,9 @@ type Spec struct {
 	MaxWorkers int
 	Heartbeat  time.Duration
 }
+
+// TurnTimeout is how long a worker may take over one turn of the workflow, in which it may fetch large values.
+func (s Spec) TurnTimeout() time.Duration { return min(max(s.Heartbeat, 10*time.Second), LongestTurn) }
 
 // Plan compiles the run's definitions under a policy.
 func (s Spec) Plan(blobs value.Blobs, policy permission.Policy) (*plan.Plan, error) {

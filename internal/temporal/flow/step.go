@@ -97,7 +97,7 @@ func (r *run) settle(ctx workflow.Context, t *team) error {
 	if t.Worker != "" {
 		return nil
 	}
-	a, err := r.admit()
+	a, err := r.admit(ctx)
 	t.Worker = a.Worker
 	return err
 }
@@ -118,7 +118,7 @@ func (r *run) lose(ctx workflow.Context, o *engine.Order, t *team, worker string
 		why = "its worker fell silent"
 		r.forget(worker)
 	} else {
-		_ = workflow.Sleep(r.cancellable, time.Duration(r.losses[o.At]-1)*r.spec.Heartbeat/2)
+		_ = workflow.NewTimer(r.cancellable, time.Duration(r.losses[o.At]-1)*r.spec.Heartbeat/2).Get(ctx, nil)
 	}
 	if r.losses[o.At] >= maxLosses {
 		r.Trouble = fmt.Sprintf("%s was lost %d times, last because %s", o.At, maxLosses, why)

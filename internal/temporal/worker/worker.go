@@ -83,16 +83,16 @@ func serve(ctx context.Context, c *config.Config, flags []config.Flag, log *slog
 	sdk.SetStickyWorkflowCacheSize(cachedRuns)
 	options := sdk.Options{
 		MaxConcurrentActivityExecutionSize: c.MaxWorkers, WorkerStopTimeout: stopTimeout,
-		DeadlockDetectionTimeout: flow.TaskTimeout, StickyScheduleToStartTimeout: stickyTimeout, MaxHeartbeatThrottleInterval: c.Temporal.Heartbeat / beats,
+		DeadlockDetectionTimeout: flow.LongestTurn, StickyScheduleToStartTimeout: stickyTimeout, MaxHeartbeatThrottleInterval: c.Temporal.Heartbeat / beats,
 	}
-	shared := sdk.New(w.link, c.Temporal.TaskQueue, options)
+	shared := sdk.New(w.link.Client, c.Temporal.TaskQueue, options)
 	flow.Workflows{Values: func(s flow.Spec) (flow.Values, error) { return w.values(s) }}.Register(shared)
 	options.MaxConcurrentActivityExecutionSize, options.DisableWorkflowWorker = unlimited, true
 	var stopped sync.WaitGroup
 	defer stopped.Wait()
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	for _, part := range []sdk.Worker{sdk.New(w.link, w.queue, options), shared} {
+	for _, part := range []sdk.Worker{sdk.New(w.link.Client, w.queue, options), shared} {
 		w.register(part)
 		if err := part.Start(); err != nil {
 			return err
