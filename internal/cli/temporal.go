@@ -42,8 +42,10 @@ func (a *app) heedTemporal() (err error) {
 	case !t.On() && (a.dial == nil || t.Address != ""):
 		return nil
 	case !portable || a.launched != nil && a.dial == nil:
-		if flagged("temporal") && !a.isCommand("config", "diagnose") {
-			return usagef("this command works only on this computer's runs; --temporal goes with run, resume, approve, reject, cancel, runs, show, logs and schedule")
+		// These would take "last" for another run than the person means.
+		namesRun := a.launched == nil && a.isCommand("diff", "undo", "fork")
+		if namesRun || flagged("temporal") && !a.isCommand("config", "diagnose") {
+			return usagef("this command works only on this computer's runs, so it needs --temporal off; Temporal takes run, resume, approve, reject, cancel, runs, show, logs and schedule")
 		}
 		return nil
 	case a.isCommand("show") && slices.Contains(a.words, "--html"):

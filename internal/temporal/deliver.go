@@ -50,7 +50,10 @@ func (c *course) send(ctx context.Context, w runs.Watcher) (s ferry.Snapshot, er
 // deliver brings a stopped run's changes here. Those that cannot be merged
 // into the checkout that it began from get a worktree, once it has ended.
 func (c *course) deliver(ctx context.Context, w runs.Watcher) error {
-	if own := c.heads[""]; len(c.heads) < 2 && own.Snapshot == c.start {
+	own := c.heads[""]
+	own.Space.Base = c.start.Head
+	unchanged := own.Tree == c.start.Tree && own.Head == c.start.Head
+	if delivered, err := os.ReadFile(c.deliveredFile()); len(c.heads) == 0 || len(c.heads) == 1 && unchanged && (err != nil || string(delivered) == own.Tree) {
 		return nil
 	}
 	here, err := c.project()
@@ -59,16 +62,14 @@ func (c *course) deliver(ctx context.Context, w runs.Watcher) error {
 		return nil
 	}
 	return c.run.WithCheckout(ctx, w, func() error {
-		own := c.heads[""]
-		own.Space.Base = c.start.Head
 		mine := files.Exists(c.deliveredFile()) && c.host.Workspace() == c.spec.Workspace
 		var obstacle error
-		if mine && own.Snapshot != c.start {
+		if mine {
 			obstacle = c.merge(ctx, here, own.Snapshot, w)
 		}
 		if c.run.Ended() {
 			heads := maps.Clone(c.heads)
-			if heads[""] = own; own.Snapshot == c.start || mine && obstacle == nil && own.Head == c.start.Head {
+			if heads[""] = own; unchanged || mine && obstacle == nil && own.Head == c.start.Head {
 				delete(heads, "")
 			}
 			for _, branch := range slices.Sorted(maps.Keys(heads)) {

@@ -71,8 +71,11 @@ type Answer struct {
 	Worker   string
 }
 
-// longest stands for no limit on an activity: the engine's watchdog holds a step to its own.
-const longest = 365 * 24 * time.Hour
+const (
+	// longest stands for no limit on an activity: the engine's watchdog holds a step to its own.
+	longest     = 365 * 24 * time.Hour
+	takenWithin = 10 * time.Second
+)
 
 // on returns a context for activities on one worker, or with "" on any. A worker takes
 // all that comes on its own queue at once, so one that does not is dead.
@@ -82,7 +85,7 @@ func (r *run) on(ctx workflow.Context, worker string, attempts int32) workflow.C
 		WaitForCancellation: true, DisableEagerExecution: true, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: attempts},
 	}
 	if worker != "" {
-		options.TaskQueue, options.ScheduleToStartTimeout = worker, r.spec.Heartbeat
+		options.TaskQueue, options.ScheduleToStartTimeout = worker, min(r.spec.Heartbeat, takenWithin)
 	}
 	return workflow.WithActivityOptions(ctx, options)
 }

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/internal/temporal/ferry"
 	"github.com/fleet/fleet/internal/temporal/flow"
 	"github.com/fleet/fleet/internal/workspace"
@@ -27,6 +29,8 @@ type folder struct {
 	executor *stages.Executor
 	watchdog *engine.Watchdog
 
+	// entering spares a step the wait for calm, if the one before it brings what it needs.
+	entering sync.Mutex
 	// calm is held alone to take or lay a snapshot. Agents whose changes may yet be put
 	// back share it, so that no snapshot, and so no other worker, ever has those changes.
 	calm         sync.RWMutex
@@ -52,6 +56,11 @@ func (g *guest) folder(job flow.Job) *folder {
 
 // enter sees that the folder has all that a job's snapshots do.
 func (f *folder) enter(ctx context.Context, job flow.Job) error {
+	if f.has(job.Work) && f.has(job.Scratch) {
+		return nil
+	}
+	f.entering.Lock()
+	defer f.entering.Unlock()
 	if f.has(job.Work) && f.has(job.Scratch) {
 		return nil
 	}
@@ -116,11 +125,18 @@ func (f *folder) guarded(t *engine.Task, step func() error) error {
 	return err
 }
 
-// record returns snapshots of the folder as it is now.
-func (f *folder) record(ctx context.Context) (flow.Folders, error) {
+// record returns snapshots of the folder as it is now, with the git objects that a step's result names.
+func (f *folder) record(ctx context.Context, result *machine.Result) (flow.Folders, error) {
 	f.calm.Lock()
 	defer f.calm.Unlock()
 	err := f.look(ctx)
+	said := strings.NewReplacer(`\n`, " ", `\t`, " ").Replace(string(result.Output) + " " + string(result.Text)) // as JSON
+	if ids := f.repo.Named(said); err == nil && len(ids) > 0 {
+		var work ferry.Snapshot
+		if work, err = f.repo.Carry(ctx, f.tips.Work, ids); err == nil {
+			f.tips.Work = work
+		}
+	}
 	if err == nil {
 		f.holds.Store(f.tips.Work.Commit, true)
 		f.holds.Store(f.tips.Scratch.Commit, true)

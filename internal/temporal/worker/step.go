@@ -83,7 +83,7 @@ func (f *folder) perform(ctx, life context.Context, job flow.Job, t *engine.Task
 		return err
 	})
 	if err == nil {
-		done.Folders, err = f.record(life)
+		done.Folders, err = f.record(life, done.Event.Result)
 	}
 	if err != nil {
 		return done, err
