@@ -59,7 +59,7 @@ func TestTemporal(t *testing.T) {
 			testscript.RunT(terse{t}, testscript.Params{Files: scripts, Cmds: commands, Condition: condition, Setup: func(env *testscript.Env) error {
 				c := service.cluster(t, env.Defer)
 				env.Values[testKey{}], env.Values[clusterKey{}] = t, c
-				env.Vars = append(env.Vars, append(c.env, "REPO="+root, "REMOTE="+c.remote, "FLEET_SANDBOX_WRITABLE="+env.WorkDir)...)
+				env.Vars = append(env.Vars, append(c.env, "REPO="+root, "REMOTE="+c.remote, "UPDATE_HISTORY="+os.Getenv("UPDATE_HISTORY"), "FLEET_SANDBOX_WRITABLE="+env.WorkDir)...)
 				return prepare(env, c)
 			}})
 		})

@@ -10,8 +10,8 @@ import (
 	"testing"
 )
 
-// seats is the --max-workers of each worker of a benchmark.
-const seats = 4
+// benchSeats is the --max-workers of each worker of a benchmark.
+const benchSeats = 4
 
 // BenchmarkTemporal runs workflows on one development server. Waiting is a forEach over a
 // workflow whose stage sleeps, which shows how workers add up. The others do nothing, and show what a step costs.
@@ -19,14 +19,19 @@ func BenchmarkTemporal(b *testing.B) {
 	service := startTemporal(b)
 	measure := func(name string, workers, steps int, stages string) {
 		b.Run(name, func(b *testing.B) {
+			must := func(err error) {
+				if err != nil {
+					b.Fatal(err)
+				}
+			}
 			c, dir := service.cluster(b, b.Cleanup), b.TempDir()
 			for file, text := range map[string]string{"w.workflow.md": stages, ".fleet/workflows/nap.workflow.md": "{ name: nap, run: sleep 2 }"} {
-				must(b, os.MkdirAll(filepath.Dir(filepath.Join(dir, file)), 0o700))
-				must(b, os.WriteFile(filepath.Join(dir, file), []byte("---\nstages:\n  - "+text+"\n---\n"), 0o600))
+				must(os.MkdirAll(filepath.Dir(filepath.Join(dir, file)), 0o700))
+				must(os.WriteFile(filepath.Join(dir, file), []byte("---\nstages:\n  - "+text+"\n---\n"), 0o600))
 			}
-			must(b, c.publish(dir))
+			must(c.publish(dir))
 			for n := range workers {
-				must(b, c.start(fmt.Sprint("worker", n), c.env, "--repository", c.remote, "--max-workers", fmt.Sprint(seats)))
+				must(c.start(fmt.Sprint("worker", n), c.env, "--repository", c.remote, "--max-workers", fmt.Sprint(benchSeats)))
 			}
 			for b.Loop() {
 				run := exec.Command("sh", "-c", "fleet run w.workflow.md --trust-project-gates --max-workers 64")
