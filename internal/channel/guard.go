@@ -106,20 +106,21 @@ func judgeFleets(words []string) (Reach, error) {
 	return 0, notRemote("/" + words[0])
 }
 
-// judgeParams refuses fleet's own flags. A named param that is neither a number nor
-// one of a list may be a shell command, or lift a gate's protection.
+// judgeParams refuses fleet's own flags, even where a param has the name. One that is named, and is
+// neither a number nor one of a list, may be a shell command though its author has not marked it.
 func judgeParams(params definitions.Params, words []string) (Reach, error) {
 	reach := Acts
+	if len(words) > 0 && slices.ContainsFunc(params, func(p *definitions.Param) bool { return p.Positional && p.PersonOnly }) {
+		reach = Risks
+	}
 	for _, word := range words {
 		flag, _, _ := strings.Cut(word, "=")
-		i := slices.IndexFunc(params, func(p *definitions.Param) bool { return plan.Key(flag) == "__"+p.Key() })
-		setting, _, _ := config.CutFlag([]string{word, "value"})
-		switch {
-		case !strings.HasPrefix(word, "-") || word == "--help":
-		case i >= 0 && (params[i].Type == "int" || params[i].Type == "number" || len(params[i].Enum) > 0):
-		case i < 0 && setting != nil:
+		isTame := func(p *definitions.Param) bool {
+			return plan.Key(flag) == "__"+p.Key() && !p.PersonOnly && (p.Type == "int" || p.Type == "number" || len(p.Enum) > 0)
+		}
+		if setting, _, _ := config.CutFlag([]string{word, "value"}); setting != nil {
 			return 0, notRemote(flag)
-		default:
+		} else if strings.HasPrefix(word, "-") && word != "--help" && !slices.ContainsFunc(params, isTame) {
 			reach = Risks
 		}
 	}
