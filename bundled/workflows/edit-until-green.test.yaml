@@ -23,3 +23,12 @@ cases:
     params: *params
     stubs: { edit: [{ reason: timeout }] }
     expect: { reason: timeout, visits: { verify: 0 }, outputs: { problem: { contains: The coder failed (timeout) } } }
+
+  - name: weakened tests are put back when it gives up
+    params: { task: Fix it., passes: 1, baseline: { command: make test, tree: abc, inventory: def, files: [tests] } }
+    stubs:
+      edit: [{}]
+      snapshot: [{ output: [{ name: snapshot, ok: true, text: fed }] }]
+      verify: [{ ok: false, output: [{ name: tests, ok: true, text: "" }, { name: same-tests, ok: false, text: "now: package.json" }] }]
+      restore: [{ text: package.json }]
+    expect: { status: failed, outputs: { problem: { contains: ["Put back: package.json"] } } }

@@ -89,3 +89,15 @@ cases:
     params: { max-iterations: 2 }
     stubs: { detect: *detected, check: *red, inventory: *recorded, review: *one, fix: [{}], verify: *red }
     expect: { status: failed, visits: { fix: 2, verify: 2 } }
+
+  - name: weakened tests are put back when it gives up
+    params: { max-iterations: 1 }
+    stubs:
+      detect: *detected
+      check: *red
+      inventory: *recorded
+      review: *one
+      fix: [{}]
+      verify: [{ ok: false, output: [{ name: tests, ok: true, text: "" }, { name: same-tests, ok: false, text: "now: package.json" }] }]
+      restore: [{ text: package.json }]
+    expect: { status: failed, outputs: { report: { contains: ["Put back:  package.json"] } } }

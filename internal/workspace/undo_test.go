@@ -107,14 +107,16 @@ func TestUndoSparesIgnoredFiles(t *testing.T) {
 	same(t, "conflicts", fmt.Sprint(p.undo(span)), "[a_test.go/x.o]")
 }
 
-// Git 2.39 aborts on a file that one side deletes, and the other renames and replaces with a folder.
-func TestUndoOfARenameThatMeetsAFolder(t *testing.T) {
-	p := sample(t)
+// Git 2.39 aborts on this mix of renames, and of files and folders that change places.
+func TestUndoWhereGitCannotMerge(t *testing.T) {
+	p := newProject(t, t.TempDir())
+	p.sh("git init -q; mkdir -p t/t f/d b/t; echo run > t/t/a; ln -s a f/d/t; ln -s n b/t/d; echo x > b/a")
 	span := p.change(func() { p.sh("echo run > made") })
-	p.sh("mv made moved; mkdir made; touch made/mine")
-	if conflicts := p.undo(span); len(conflicts) == 0 {
-		same(t, "the user's files", p.sh("cat moved; ls made"), "run\nmine\n")
-	}
+	p.sh("rm -r t made f b/t; mkdir -p e/a made/t t/f; echo y > f; echo run > e/a/a; echo run > b/t; touch made/t/b t/f/a")
+	since := p.files()
+	p.undo(span)
+	p.redo()
+	p.wantFiles("after undo and redo", since)
 }
 
 func TestReplayByWholeFiles(t *testing.T) {
