@@ -146,13 +146,20 @@ func (e *evaluator) setDeadlines(inputs map[string]any, step *plan.Step) {
 	}
 }
 
-// inherit hands a call's deadline down to its steps, and its allowances to its agents.
+// inherit hands a call's deadline and default timeout down to its steps, and its allowances to its agents.
 func inherit(inputs map[string]any, data any, step *plan.Step) {
 	caller, _ := data.(map[string]any)
 	if deadline, ok := caller[plan.InDeadline].(int); ok {
 		if own, ok := inputs[plan.InDeadline].(int); !ok || deadline < own {
 			inputs[plan.InDeadline] = deadline
 		}
+	}
+	switch limit := caller[plan.InPhaseLimit]; {
+	case limit == nil:
+	case step.IsProcess() && inputs[plan.InTimeout] == nil:
+		inputs[plan.InTimeout] = limit
+	case step.Kind == plan.Call && inputs[plan.InPhaseLimit] == nil:
+		inputs[plan.InPhaseLimit] = limit
 	}
 	for _, key := range []string{plan.InMayEdit, plan.InMayAdd} {
 		if globs, ok := caller[key].([]any); ok && !step.IsGate() {

@@ -108,3 +108,13 @@ func TestCancelEndsWhatRunsAndStartsNothing(t *testing.T) {
   - { name: each, forEach: 1..2, concurrency: 2, run: 1m, retries: 1 }
   - { name: tidy, run: 1s, always: true }`)
 }
+
+func TestCalleeInheritsPhaseTimeout(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.drive(forever, machine.Failed)
+		r.ran("call/own 0-20", "call/heir 20-30")
+	}, `phaseTimeoutMs: 10000
+stages: [{ name: call, workflow: callee }]`, `stages:
+  - { name: own, run: 20s, timeout: 1m }
+  - { name: heir, run: 20s }`)
+}

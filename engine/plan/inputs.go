@@ -18,6 +18,7 @@ const (
 	InWith        = "with"
 	InWait        = "wait"
 	InTimeout     = "timeout"
+	InPhaseLimit  = "phaseTimeout" // of a call: its steps' timeout, where they have none
 	InMayEdit     = "mayEdit"
 	InMayAdd      = "mayAdd"
 	InDeadline    = "deadline" // added by the driver

@@ -65,6 +65,8 @@ func (c *compiler) limit(s *Stage, in scope) {
 		switch {
 		case step.IsProcess():
 			step.Limits = object(Field{InTimeout, cmp.Or(timeout, in.workflow.timeout)}, Field{inIdleTimeout, idle})
+		case step.Kind == Call:
+			step.Limits = object(Field{InTimeout, timeout}, Field{InPhaseLimit, in.workflow.timeout})
 		case !step.IsPure():
 			step.Limits = object(Field{InTimeout, timeout})
 		}

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -31,8 +32,9 @@ type WorstCase struct {
 type bounder struct {
 	*WorstCase
 	root    *plan.Workflow
-	timeout time.Duration
-	known   map[string]cost // by workflow and params
+	timeout cost            // of a step that has no limit of its own
+	phase   cost            // of such an agent, command or gate, under the calls that lead to it
+	known   map[string]cost // by workflow, params and phase
 	noted   map[string]bool
 }
 
@@ -40,7 +42,8 @@ type bounder struct {
 // required. Timeout limits the agents, commands and gates that have no limit of their own.
 func Worst(w *plan.Workflow, given map[string]any, timeout time.Duration) *WorstCase {
 	worst := &WorstCase{Counts: []string{}, Durations: []string{}, Questions: []string{}}
-	b := &bounder{WorstCase: worst, root: w, timeout: timeout, known: map[string]cost{}, noted: map[string]bool{}}
+	usual := cost{millis: count{float64(timeout.Milliseconds())}}
+	b := &bounder{WorstCase: worst, root: w, timeout: usual, phase: usual, known: map[string]cost{}, noted: map[string]bool{}}
 	c := b.workflow(w, bind(w.Def.Params, given, nil))
 	worst.cost, worst.AgentCalls, worst.Calls = c, c.calls.number(), c.calls.String()
 	worst.Time = formula(c.millis.overflows() || c.untimed.overflows(), slices.Concat(c.millis.terms(duration), c.untimed.terms(whole, "t")))
@@ -51,7 +54,7 @@ func Worst(w *plan.Workflow, given map[string]any, timeout time.Duration) *Worst
 }
 
 func (b *bounder) workflow(w *plan.Workflow, in params) (total cost) {
-	id := w.Def.File.Path + in.String()
+	id := w.Def.File.Path + in.String() + fmt.Sprint(b.phase)
 	if c, ok := b.known[id]; ok {
 		return c
 	}
@@ -153,10 +156,10 @@ func (b *bounder) step(at site, step *plan.Step) (c cost) {
 	if own, known := in.eval(limit); known && own == nil { // a gate's own limit wins over its stage's
 		limit, in = fieldOf(step.Limits, plan.InTimeout), at.params
 	}
-	if given, known := in.eval(limit); known && given == nil {
-		c.millis = count{float64(b.timeout.Milliseconds())}
-	} else {
+	if given, known := in.eval(limit); !known || given != nil {
 		c = b.timed(at, "the timeout", limit, in)
+	} else if c = b.timeout; step.IsProcess() {
+		c = b.phase
 	}
 	switch {
 	case step.Kind == plan.JudgeGate, step.Kind == plan.Agent && at.stage.Schema != nil:
@@ -179,7 +182,12 @@ func (b *bounder) timed(at site, what string, t *plan.Template, in params) cost 
 
 // call bounds a called workflow, all of whose work ends at its stage's timeout.
 func (b *bounder) call(at site, step *plan.Step) cost {
+	outer, phase := b.phase, fieldOf(step.Limits, plan.InPhaseLimit)
+	if given, known := at.params.eval(phase); !known || given != nil {
+		b.phase = b.timed(at, "the phaseTimeoutMs", phase, at.params)
+	}
 	c := b.workflow(step.Callee, at.params.arguments(step))
+	b.phase = outer
 	given, _ := at.params.eval(fieldOf(step.Limits, plan.InTimeout))
 	if limit, ok := given.(int); ok {
 		if inner := c.millis.number(); inner == nil || !c.untimed.isZero() || *inner > int64(limit) {
