@@ -48,6 +48,9 @@ func (a *app) startWorkflow(target string, words []string, prepare func(*plan.Pl
 	if err := a.heedSettings(); err != nil {
 		return err
 	}
+	for _, note := range a.host.Config.Idle(a.host.Env) {
+		a.notef("fleet: warning: %s", note)
+	}
 	if !reflect.DeepEqual(policy, a.host.Policy()) { // flags among the params have changed it
 		if p, err = a.host.Compile(a.host.Catalog, target); err != nil {
 			return err

@@ -61,6 +61,11 @@ func Load(flags []Flag, getenv func(string) string) (c *Config, warnings []error
 		_, _, unknown := findKey(key)
 		l.warnings = append(l.warnings, fmt.Errorf("%s: %w", Path(l.Home), unknown))
 	}
+	for _, key := range unreadKeys(l.file, "") {
+		if err := misspeltRestraint(key); err != nil {
+			l.faults = append(l.faults, fmt.Errorf("%s: %w", Path(l.Home), err))
+		}
+	}
 	return l.Config, l.warnings, errors.Join(l.faults...)
 }
 
