@@ -11,7 +11,6 @@ import (
 // How often one attempt is tried again, at no cost to its retries.
 const (
 	stallRetries     = 1
-	transientRetries = 5
 	rateLimitRetries = 12
 
 	firstBackoff = 500 * time.Millisecond
@@ -26,7 +25,7 @@ func backoff(tries int) time.Duration {
 
 // weigh decides what follows a setback. Afterwards Hold says whether the step
 // waits, and RetryAt when it starts again by itself, if it does.
-func (o Outcome) weigh(t *Task) Outcome {
+func (o Outcome) weigh(t *Task, transientRetries int) Outcome {
 	if o.Reason == machine.ReasonStalled && t.Step.Role != nil {
 		o.Hold = machine.Stall
 	}

@@ -1,8 +1,8 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/fleet/fleet/engine/machine"
@@ -51,18 +51,60 @@ func (d *driver) afford(t *Task) bool {
 	return true
 }
 
-// share returns what each agent about to begin may cost: an equal part, with
-// those already running, of what is left. A provider may tell its cost only
-// when its turn ends, too late for the driver to stop it.
+// A purse is how a budget in dollars stands among the agents at work. A provider may
+// tell its cost only when its turn ends, so each agent's share is set aside as it begins.
+type purse struct {
+	left, free float64 // not yet spent; nor set aside
+	holders    int
+}
+
+func (d *driver) purse() purse {
+	var unspent []float64
+	for t, w := range d.watched {
+		if t.Step.Role != nil && !w.waiting {
+			unspent = append(unspent, max(t.MaxCostUSD-cmp.Or(t.spent.Load(), new(machine.Usage)).CostUSD, 0))
+		}
+	}
+	p := purse{left: max(d.Budget.USD-d.spent().CostUSD, minShare), holders: len(unspent)}
+	p.free = p.left
+	slices.Sort(unspent) // so that a replay rounds alike
+	for _, amount := range unspent {
+		p.free -= amount
+	}
+	return p
+}
+
+// parts returns an equal part of what is left, if so many more agents begin, and what there is for each of them.
+func (p purse) parts(agents int) (fair, available float64) {
+	return p.left / float64(p.holders+agents), p.free / float64(agents)
+}
+
+// spends reports whether a task that is being admitted needs a share. One that comes back to merge has had its own.
+func (t *Task) spends() bool { return t.Step.Role != nil && (t.turn == nil || !t.turn.arrived) }
+
+func spenders(tasks []*Task) (n int) {
+	for _, t := range tasks {
+		if t.spends() {
+			n++
+		}
+	}
+	return n
+}
+
+// mustSave reports whether one more agent must wait for another to end, as its share would be under half of a fair one.
+func (d *driver) mustSave(beginning []*Task) bool {
+	if d.Budget.USD == 0 {
+		return false
+	}
+	fair, available := d.purse().parts(spenders(beginning) + 1)
+	return available < fair/2
+}
+
+// share returns what each agent about to begin may cost.
 func (d *driver) share(beginning []*Task) float64 {
 	if d.Budget.USD == 0 {
 		return 0
 	}
-	agents := map[*Task]bool{}
-	for _, t := range slices.AppendSeq(slices.Clone(beginning), maps.Keys(d.watched)) {
-		if t.Step.Role != nil {
-			agents[t] = true
-		}
-	}
-	return max(d.Budget.USD-d.spent().CostUSD, minShare) / float64(max(len(agents), 1))
+	fair, available := d.purse().parts(max(spenders(beginning), 1))
+	return max(min(fair, available), minShare)
 }

@@ -67,3 +67,28 @@ func TestAgentGoesOnWhenOnlyItsShareIsSpent(t *testing.T) {
   - { name: costly, agents: [reviewer], prompt: 2s splurge | spend=1 }
   - { name: cheap, after: [], agents: [reviewer], prompt: 1s spend=1 }`)
 }
+
+func TestAgentsThatBeginApartStayWithinTheBudget(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.budget.USD = 8
+		r.drive(forever, machine.Waiting)
+		if spent := r.machine.Usage.CostUSD; spent != 8 {
+			r.Errorf("four agents spent $%v of $8", spent)
+		}
+	}, staggered("10s splurge"))
+}
+
+func TestAgentsThatWaitedForAShareBeginTogether(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.budget.USD = 8
+		r.drive(forever, machine.Succeeded)
+		r.ran("first 0-10", "nap 0-1", "rest[0] 10-20", "rest[1] 10-20", "rest[2] 10-20")
+	}, staggered("10s spend=1"))
+}
+
+func staggered(prompt string) string {
+	return `stages:
+  - { name: first, agents: [reviewer], prompt: ` + prompt + ` }
+  - { name: nap, after: [], run: 1s }
+  - { name: rest, forEach: 1..3, agents: [reviewer], prompt: ` + prompt + ` }`
+}

@@ -19,7 +19,7 @@ type completion struct {
 // admit journals the start of every task that may begin now.
 func (d *driver) admit() (admitted []*Task) {
 	for d.callTurns(); d.ctx.Err() == nil; {
-		switch t := d.pool.take(); {
+		switch t := d.pool.take(d.mustSave(admitted)); {
 		case t == nil:
 			return admitted
 		case t.turn != nil && t.turn.arrived:
@@ -91,5 +91,5 @@ func (d *driver) execute(ctx context.Context, t *Task) (Outcome, machine.EventKi
 	} else if ctx.Err() != nil {
 		return Outcome{Usage: outcome.Usage, Reverted: outcome.Reverted, Reapply: outcome.Reapply}, machine.Interrupted
 	}
-	return outcome.weigh(t), machine.Finished
+	return outcome.weigh(t, d.Watchdog.Retries), machine.Finished
 }

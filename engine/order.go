@@ -44,6 +44,7 @@ type Report struct {
 // order describes a task whose start has been applied.
 func (d *driver) order(t *Task, share float64) *Order {
 	place := d.Machine.Locate(t.At)
+	t.MaxCostUSD = share
 	o := &Order{
 		At: t.At, Inputs: t.stored, Space: t.Space, Session: t.Session, Feedback: place.Unit.Feedback, Reverted: t.Reverted, Once: t.Once, Holds: t.Holds,
 		Budget: d.Budget, Spent: d.Machine.Usage, Elapsed: d.Machine.Elapsed, Share: share, Rivalled: d.rivalled(place), task: t,

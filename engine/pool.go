@@ -97,8 +97,8 @@ func (p *pool) add(t *Task) {
 	p.queues[key] = append(p.queues[key], t)
 }
 
-// take returns the task that has waited longest of those that may begin, or nil.
-func (p *pool) take() (next *Task) {
+// take returns the task that has waited longest of those that may begin, or nil. While saving, no agent may.
+func (p *pool) take(saving bool) (next *Task) {
 	if len(p.idle) > 0 {
 		next, p.idle = p.idle[0], p.idle[1:]
 		return next
@@ -109,7 +109,7 @@ func (p *pool) take() (next *Task) {
 	for key, queue := range p.queues {
 		open := p.open[key.space]
 		fits := key.room == "" || key.room == open.name || open.occupants == 0
-		if fits && p.lanes[key.lane].open(p.wall) && (next == nil || queue[0].seat.queued < next.seat.queued) {
+		if fits && (!saving || !queue[0].spends()) && p.lanes[key.lane].open(p.wall) && (next == nil || queue[0].seat.queued < next.seat.queued) {
 			next = queue[0]
 		}
 	}

@@ -16,13 +16,14 @@ type Watchdog struct {
 	Warn, Abort time.Duration // of an agent's silence
 	MaxTool     time.Duration // of an agent's silence while one of its tool calls runs
 	Timeout     time.Duration // of an agent, a command or a gate
+	Retries     int           // how often a passing fault is waited out
 	// NoAbort lets any step be silent, whatever its idleTimeout.
 	NoAbort      bool
 	NoEscalation bool
 }
 
 // DefaultWatchdog holds the limits that apply unless they are changed.
-var DefaultWatchdog = Watchdog{Warn: time.Minute, Abort: 10 * time.Minute, MaxTool: 30 * time.Minute, Timeout: plan.DefaultTimeout}
+var DefaultWatchdog = Watchdog{Warn: time.Minute, Abort: 10 * time.Minute, MaxTool: 30 * time.Minute, Timeout: plan.DefaultTimeout, Retries: 20}
 
 // A Pulse is how a running step tells the driver of itself. It is safe for concurrent use.
 type Pulse struct {

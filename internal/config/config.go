@@ -90,6 +90,7 @@ type Watchdog struct {
 	Off, WarnOff, AbortOff, EscalationOff bool
 	Warn, Abort, MaxTool, DefaultTimeout  time.Duration
 	Hang                                  *time.Duration // nil when unset; 0 disables
+	Retries                               int            // after a passing fault
 }
 
 // MCP says where MCP servers are looked for, beside MCPServers.

@@ -40,7 +40,7 @@ func limit[T cmp.Ordered](own, set T, replace bool) T {
 }
 
 func watchdog(c config.Watchdog) *engine.Watchdog {
-	w := &engine.Watchdog{Warn: c.Warn, Abort: c.Abort, MaxTool: c.MaxTool, Timeout: c.DefaultTimeout, NoAbort: c.Off || c.AbortOff, NoEscalation: c.EscalationOff}
+	w := &engine.Watchdog{Warn: c.Warn, Abort: c.Abort, MaxTool: c.MaxTool, Timeout: c.DefaultTimeout, Retries: c.Retries, NoAbort: c.Off || c.AbortOff, NoEscalation: c.EscalationOff}
 	if c.Off || c.WarnOff {
 		w.Warn = 0
 	}
