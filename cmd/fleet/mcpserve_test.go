@@ -67,6 +67,7 @@ func TestMCPServerRunsWorkflows(t *testing.T) {
 		".fleet/workflows/echo.test.yaml":   "cases: [{name: fails, stubs: {a: [{ok: false}]}, expect: {status: succeeded}}]\n",
 		".fleet/workflows/slow.workflow.md": "---\nstages: [{name: a, run: waitfor go}]\n---\n",
 		".fleet/workflows/loud.workflow.md": "---\nstages: [{name: a, run: seq 100000}, {name: b, run: exit 4}]\noutputs: {all: '{{ stages.a.output }}'}\n---\n",
+		"worse.workflow.md":                 "---\nstages:\n" + strings.Repeat("  - {name: a, rnu: x}\n", 500) + "---\n",
 		"bad.workflow.md":                   "---\nstages: [{name: a, agents: [codr]}]\n---\n",
 	})
 	g := s.guest("--trust-project-gates")
@@ -75,14 +76,16 @@ func TestMCPServerRunsWorkflows(t *testing.T) {
 	g.gets("explain", `{"workflow": "echo"}`, "tags")
 	g.gets("check", `{}`, "[]")
 	g.isRefused("check", `{"paths": ["bad.workflow.md"]}`, `"column": 29`, `did you mean \"coder`)
-	g.isRefused("test", `{"paths": ["echo"]}`, "fails", "exit code 1")
+	g.isRefused("test", `{"paths": ["echo"]}`, `"name": "fails"`, `"ok": false`)
+	g.isRefused("check", `{"paths": ["missing.workflow.md"]}`, "missing.workflow.md")
 
 	g.gets("run", `{"workflow": "echo", "wait_seconds": 600, "params": {"n": 3000000, "tags": ["a,b", "c"], "text": "--yolo $(x)"}}`,
 		`"status":"succeeded"`, `"got":[3000000,["a,b","c"],"--yolo $(x)"]`)
 	logs := g.gets("logs", `{"run": "last"}`, "earlier bytes are left out", "100000\n[redacted]")
-	report := g.gets("run", `{"workflow": "loud", "wait_seconds": 600}`, `"status":"failed"`, "more bytes are left out")
-	if max(len(logs), len(report)) > 33<<10 {
-		t.Errorf("answers of %d and %d bytes", len(logs), len(report))
+	report := g.gets("run", `{"workflow": "loud", "wait_seconds": 600}`, `"status":"failed"`, `"exitCode":4`, "more bytes are left out")
+	faults := g.call(true, "check", `{"paths": ["worse.workflow.md"]}`, "unknown key", "more entries are left out")
+	if max(len(logs), len(report), len(faults)) > 33<<10 || !json.Valid([]byte(report)) || !json.Valid([]byte(faults)) {
+		t.Errorf("answers of %d, %d and %d bytes, of which the last two must be JSON", len(logs), len(report), len(faults))
 	}
 	g.isRefused("run", `{"workflow": "echo", "params": {"n": "many"}}`, "many")
 	g.isRefused("run", `{"workflow": "echo", "params": {"text": "`+strings.Repeat("x", 1<<20)+`"}}`, "at most 127 KiB")

@@ -53,7 +53,7 @@ func (s *Server) onPaths(ctx context.Context, command string, paths []string) (s
 			return "", fmt.Errorf(`%q must lie within %s, and have no ".." in it`, path, s.Host.Workspace())
 		}
 	}
-	return s.command(ctx, new(clip), append([]string{command, "--json", "--"}, paths...)...)
+	return s.jsonCommand(ctx, append([]string{command, "--json", "--"}, paths...)...)
 }
 
 // CheckName refuses all but a workflow's name. A file that is run by its path is trusted as its user's own choice, which an agent's is not.

@@ -2,6 +2,7 @@ package mcpserve
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 )
@@ -49,6 +50,21 @@ func (s *Server) command(ctx context.Context, out *clip, words ...string) (strin
 	text := s.Host.Redactor.String(out.String())
 	if code != 0 {
 		return "", fmt.Errorf("%s\n[exit code %d]", text, code)
+	}
+	return text, err
+}
+
+// jsonCommand is command for one that prints JSON, which is then all of the answer or the error.
+func (s *Server) jsonCommand(ctx context.Context, words ...string) (string, error) {
+	var out strings.Builder
+	var said clip
+	code, err := s.call(words...).Run(ctx, &out, &said)
+	if out.Len() == 0 {
+		return "", errors.Join(errors.New(s.Host.Redactor.String(said.String())), err)
+	}
+	text, err := fitJSON(s.Host.Redactor.String(strings.TrimSpace(out.String())))
+	if err == nil && code != 0 {
+		return "", errors.New(text)
 	}
 	return text, err
 }

@@ -110,7 +110,6 @@ type stage struct {
 	Output any `json:"output,omitempty"`
 }
 
-// describe puts last what may be too long to give whole.
 func (s *Server) describe(id string) (string, error) {
 	r, err := s.Host.Load(id)
 	if err != nil {
@@ -130,7 +129,10 @@ func (s *Server) describe(id string) (string, error) {
 		Outputs map[string]any   `json:"outputs"`
 		Stages  map[string]stage `json:"stages"`
 	}{nextStep(report.Status), report, report.Outputs, stages})
-	return clipped(string(text)), err
+	if err != nil {
+		return "", err
+	}
+	return fitJSON(string(text))
 }
 
 func nextStep(status machine.Status) string {
