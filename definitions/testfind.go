@@ -63,7 +63,7 @@ func (c *Catalog) LoadTest(file string) (*Test, error) {
 }
 
 func (c *Catalog) folderAt(dir string) folder {
-	return folder{tree: tree{c.diskAt(absolute(c.options.Dir, dir)), Direct, dir}, name: "."}
+	return folder{tree: tree{c.withUnsaved(c.diskAt(absolute(c.options.Dir, dir))), Direct, dir}, name: "."}
 }
 
 func (f folder) tests() (tests []*Test) {

@@ -102,6 +102,25 @@ func TestLSPReadsOtherOpenFiles(t *testing.T) {
 	}
 }
 
+func TestLSPChecksTestsAndSeesTheDisk(t *testing.T) {
+	t.Parallel()
+	const test, foreign = ".fleet/workflows/demo.test.yaml", "charts/alerts.test.yaml"
+	e := newProject(t, "fleet", map[string]string{demoFile: "---\nstages: [{name: build, run: make}]\n---\n", foreign: ""}).editor()
+	e.put(foreign, "rule_files: [a]\n")
+	e.put(test, "cases:\n  - name: one\n    stubs: { built: [{}] }\n    expect: { status: succeeded }\n")
+	e.await(func(p protocol.PublishDiagnosticsParams) bool {
+		return p.URI == e.id(foreign).URI && len(e.shown[e.id(test).URI]) > 0
+	})
+	if got := e.shown[e.id(test).URI]; got[0].Range.Start.Line != 2 || !strings.Contains(got[0].Message, `"built"`) || len(e.shown[e.id(foreign).URI]) > 0 {
+		t.Fatalf("the editor shows %v", e.shown)
+	}
+	e.write(filepath.Join(e.dir, demoFile), "---\nstages: [{name: built, run: make}]\n---\n")
+	e.notify("workspace/didChangeWatchedFiles", protocol.DidChangeWatchedFilesParams{Changes: []protocol.FileEvent{{URI: e.id(demoFile).URI, Type: protocol.FileChangeTypeChanged}}})
+	e.await(func(p protocol.PublishDiagnosticsParams) bool {
+		return p.URI == e.id(test).URI && len(p.Diagnostics) == 0
+	})
+}
+
 func TestLSPCompletion(t *testing.T) {
 	t.Parallel()
 	e := newProject(t, "fleet", map[string]string{lintFile: "---\nparams: {strict: {type: bool}}\nrun: make\n---\n"}).editor()

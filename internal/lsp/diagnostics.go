@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
 	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/internal/rehearse"
 )
 
 // findings holds diagnostics by the URI of their file.
@@ -52,9 +54,7 @@ func (s *server) diagnose(open documents) findings {
 	projects := map[string]*Project{}
 	for _, uri := range slices.Sorted(maps.Keys(open)) {
 		d := open[uri]
-		if found[uri] = append([]protocol.Diagnostic{}, found[uri]...); d.kind == definitions.KindTest {
-			continue
-		}
+		found[uri] = append([]protocol.Diagnostic{}, found[uri]...)
 		var err error
 		dir := filepath.Dir(d.path)
 		if projects[dir] == nil {
@@ -71,11 +71,7 @@ func (s *server) diagnose(open documents) findings {
 }
 
 func (l *locator) check(d *document, report func(protocol.Location, string, protocol.DiagnosticSeverity)) error {
-	def, err := l.load(d)
-	if errors.Is(err, fs.ErrNotExist) && d.kind == definitions.KindPrompt {
-		return nil // other tools have prompt files too
-	}
-	problems, err := l.Check(def, err)
+	problems, err := l.problemsOf(d)
 	for _, problem := range problems.Sorted() {
 		at, err := l.locate(problem.Pos)
 		if err != nil {
@@ -88,4 +84,31 @@ func (l *locator) check(d *document, report func(protocol.Location, string, prot
 		report(at, problem.Message, severity)
 	}
 	return err
+}
+
+func (p *Project) problemsOf(d *document) (definitions.Problems, error) {
+	if d.kind == definitions.KindTest {
+		return p.problemsOfTest(d.path)
+	}
+	def, err := p.load(d)
+	if errors.Is(err, fs.ErrNotExist) && d.kind == definitions.KindPrompt {
+		return nil, nil // other tools have prompt files too
+	}
+	return p.Check(def, err)
+}
+
+// problemsOfTest gives what fleet test would refuse a test for. One that is in no tier and beside no workflow is another tool's.
+func (p *Project) problemsOfTest(path string) (definitions.Problems, error) {
+	beside, _ := fs.Glob(os.DirFS(filepath.Dir(path)), "*.workflow.md") // the pattern is well formed
+	if len(beside) == 0 && !slices.ContainsFunc(p.Catalog.Tests(), func(t *definitions.Test) bool { return p.pathOf(t.File) == path }) {
+		return nil, nil
+	}
+	test, err := p.Catalog.LoadTest(path)
+	if err != nil {
+		return nil, err
+	}
+	finder := rehearse.Finder{Catalog: p.Catalog}
+	finder.AddTest(test)
+	_, problems := finder.Suites(p.Params)
+	return problems, nil
 }
