@@ -90,12 +90,17 @@ func TestAPIKeepsToItsDocument(t *testing.T) {
 	c.useAgent("command", "sh", "-c", `echo "$DEPLOY_TOKEN" | tee made; echo "> Bash rm: allowed"`)
 	c.fleet("schedule", "add", "0 0 1 1 *", "asking")
 	_, ticket, _ := strings.Cut(c.fleet("dashboard"), "ticket=")
-	c.call(200, "POST", "/api/sessions", "", "Authorization", "Bearer "+ticket)
+	c.call(200, "POST", "/api/sign-in", "", "Authorization", "Bearer "+ticket)
 	c.call(200, "GET", "/api/health", "")
 	c.call(200, "GET", "/api/openapi.json", "")
 	c.contains(c.call(200, "GET", "/api/projects", ""), c.dir)
 	c.contains(c.call(200, "GET", "/api/schedules", ""), `"workflow":"asking"`)
 	c.contains(c.call(200, "GET", "/api/definitions", ""), `"name":"asking","tier":"user"`, `"name":"api-key","type":"string","default":"[redacted]"`)
+	c.contains(c.call(200, "GET", "/api/source?path="+filepath.Join(c.home, "workflows", "asking.workflow.md"), ""), "api-key: { default: [redacted] }")
+	c.call(404, "GET", "/api/source?path="+filepath.Join(c.home, "config.json"), "")
+	c.call(404, "GET", "/api/runs?session=nothing", "")
+	c.call(200, "GET", "/api/sessions", "")
+	c.contains(c.expect(404, "GET", "/openapi.json", ""), "/api/openapi.json lists them")
 
 	edited := c.runOf(c.call(200, "POST", "/api/runs", `{"workflow": "editing"}`))
 	run := "/api/runs/" + edited
@@ -145,7 +150,7 @@ func TestAPIRefusals(t *testing.T) {
 		s.expect(403, method, path, "", "Origin", "http://elsewhere.example")
 		s.expect(403, method, path, "", "Origin", "http://127.0.0.1:1")
 		s.expect(403, method, path, "", "Origin", "null")
-		if method == "POST" && path != "/api/sessions" {
+		if method == "POST" && path != "/api/sign-in" {
 			s.expect(403, method, path, "", "Authorization", reader)
 			s.expect(413, method, path, `{"x": "`+strings.Repeat("x", api.MaxBody)+`"}`)
 			s.expect(400, method, path, `{"unknown": 1}`)
@@ -156,9 +161,9 @@ func TestAPIRefusals(t *testing.T) {
 
 	_, ticket, _ := strings.Cut(s.fleet("dashboard"), "ticket=")
 	s.expect(401, "GET", "/api/runs", "", "Authorization", "Bearer "+ticket)
-	s.expect(401, "POST", "/api/sessions", "", "Authorization", reader)
-	s.expect(200, "POST", "/api/sessions", "", "Authorization", "Bearer "+ticket)
-	s.expect(401, "POST", "/api/sessions", "", "Authorization", "Bearer "+ticket)
+	s.expect(401, "POST", "/api/sign-in", "", "Authorization", reader)
+	s.expect(200, "POST", "/api/sign-in", "", "Authorization", "Bearer "+ticket)
+	s.expect(401, "POST", "/api/sign-in", "", "Authorization", "Bearer "+ticket)
 
 	s.fleet("token", "--revoke-all")
 	s.expect(401, "GET", "/api/runs", "")

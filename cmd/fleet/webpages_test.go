@@ -52,6 +52,9 @@ func TestDashboardWatchApproveAndReplay(t *testing.T) {
 	b.press("nav a[href='#/definitions']", kb.Enter)
 	b.sees(".tile", hostileText)
 	b.unharmed()
+	b.press(".tile[title$='watched.workflow.md']", kb.Enter)
+	b.sees(".source", hostileText)
+	b.unharmed()
 	b.press("a[href^='#/start/watched']", kb.Enter)
 	b.sees("option", hostileText)
 	b.press("[name=text]", hostileText)
@@ -133,6 +136,42 @@ func (b *browser) replay() {
 	b.sees(".row[data-key=verify] [data-status=failed]", "")
 	b.press("[type=range]", kb.End)
 	b.sees(node("sure", "succeeded"), "")
+	b.unharmed()
+}
+
+func TestDashboardActsAndShowsSessions(t *testing.T) {
+	t.Parallel()
+	b := newBrowser(newSite(t, "fleet", map[string]string{
+		"asking": "stages: [{ name: die, run: '[ -e died ] || { touch died; kill -9 $PPID; sleep 60; }' }, { name: sure, ask: 'Sure?' }]",
+	}))
+	b.useAgent("command", "sh", "-c", "cat")
+	first := b.runOf(b.fleet("run", "asking", "--detach", "--json"))
+	b.do(chromedp.Navigate(b.fleet("dashboard", first)))
+	b.eval("window.confirm = () => true")
+	b.press("[data-action=resume]", kb.Enter)
+	b.press(".wait input", "not today")
+	b.press("[data-action=reject]", kb.Enter)
+	b.sees("h1 .pill", "failed · rejected")
+	b.contains(b.fleet("show", first, "--json"), "not today")
+	b.sees(".inspector h2", "surefailed")
+	b.press("[data-action=fork]", kb.Enter)
+	b.sees(".title", "forked from "+first+" at sure")
+	b.sees(".wait p", "Sure?")
+	b.press("[data-action=cancel]", kb.Enter)
+	b.sees("h1 .pill", "cancelled")
+	b.reaches("last", "asking", "cancelled")
+
+	b.fleet("-p", hostile)
+	b.fleet("--resume", "-p", "/ask explorer look around")
+	b.press("nav a[href='#/sessions']", kb.Enter)
+	b.sees(".runs", hostile)
+	b.unharmed()
+	b.press(".runs a", kb.Enter)
+	b.sees(".runs tr:first-child", "worker explorer")
+	b.sees(".runs tr:last-child", "turn the coordinator")
+	b.press(".runs tr:last-child a", kb.Enter)
+	b.sees(".said.prompt", hostile)
+	b.sees(".title", "in session")
 	b.unharmed()
 }
 

@@ -6,9 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
-	"io/fs"
-	"path"
-	"strings"
 
 	"github.com/fleet/fleet/internal/web/replay"
 )
@@ -20,7 +17,6 @@ const exportPage = `<!doctype html>
 <meta http-equiv="Content-Security-Policy" content="%s">
 <title>%s</title>
 <style>%s</style>
-<script type="importmap">%s</script>
 <script type="module">%s</script>
 <body>
 <main></main>
@@ -30,30 +26,15 @@ const exportPage = `<!doctype html>
 `
 
 // Export returns one page that replays a run with no server, and can reach none.
-// It holds the dashboard's own modules, which find one another through an import map.
 func Export(archive *replay.Archive) (string, error) {
 	data, err := json.Marshal(archive) // which escapes < and >
 	if err != nil {
 		return "", err
 	}
-	var style string
-	modules := map[string]string{}
-	files, _ := fs.ReadDir(assets, "assets") // embedded files can always be read
-	for _, file := range files {
-		content, _ := fs.ReadFile(assets, "assets/"+file.Name())
-		switch path.Ext(file.Name()) {
-		case ".css":
-			style += string(content)
-		case ".js":
-			source := strings.ReplaceAll(string(content), ` from "./`, ` from "`)
-			modules[file.Name()] = "data:text/javascript;base64," + base64.StdEncoding.EncodeToString([]byte(source))
-		}
-	}
-	imports, _ := json.Marshal(map[string]any{"imports": modules}) // strings always encode
-	const start = `import "archive.js";`
-	policy := fmt.Sprintf("%s; style-src %s; script-src data: %s %s", lockedDown, cspHash(style), cspHash(string(imports)), cspHash(start))
+	style, code := styles(), script("archive.js")
+	policy := fmt.Sprintf("%s; style-src %s; script-src %s", lockedDown, cspHash(style), cspHash(code))
 	title := html.EscapeString(archive.Film.Head.Workflow + " · run " + archive.Film.Head.Run)
-	return fmt.Sprintf(exportPage, policy, title, style, imports, start, data), nil
+	return fmt.Sprintf(exportPage, policy, title, style, code, data), nil
 }
 
 func cspHash(source string) string {

@@ -1,11 +1,8 @@
 package web
 
 import (
-	"embed"
 	"errors"
-	"io/fs"
 	"net/http"
-	"path"
 
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/launch"
@@ -15,9 +12,6 @@ import (
 	"github.com/fleet/fleet/internal/web/replay"
 )
 
-//go:embed assets
-var assets embed.FS
-
 // lockedDown allows nothing, and has the browser refuse to turn any string into markup.
 const lockedDown = "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types keeper"
 
@@ -26,11 +20,10 @@ func (s *Server) handler() http.Handler {
 	for _, route := range s.routes() {
 		mux.Handle(route.Method+" "+route.Path, s.guarded(needs(route), route.Serve))
 	}
-	mux.Handle("/api/", s.guarded(access.Read, func(_ http.ResponseWriter, r *http.Request) error {
+	mux.Handle("/", s.guarded(access.Read, func(_ http.ResponseWriter, r *http.Request) error {
 		return api.Errorf(http.StatusNotFound, "there is no route %s %s; /api/openapi.json lists them", r.Method, r.URL.Path)
 	}))
-	mux.HandleFunc("GET /{$}", serveAsset)
-	mux.HandleFunc("GET /assets/{name}", serveAsset)
+	addAssets(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		h := w.Header()
 		h.Set("Content-Security-Policy", lockedDown+"; frame-ancestors 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'")
@@ -92,21 +85,4 @@ func statusOf(err error) int {
 		return http.StatusForbidden
 	}
 	return http.StatusInternalServerError
-}
-
-// serveAsset needs no token: the files are the same in every copy of fleet.
-// It names their types itself, as a system's own table may be wrong.
-func serveAsset(w http.ResponseWriter, r *http.Request) {
-	name := r.PathValue("name")
-	if name == "" {
-		name = "index.html"
-	}
-	content, err := fs.ReadFile(assets, "assets/"+name)
-	if err != nil {
-		http.NotFound(w, r)
-		return
-	}
-	types := map[string]string{".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-	w.Header().Set("Content-Type", types[path.Ext(name)]+"; charset=utf-8")
-	_, _ = w.Write(content) // the client has gone
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 
-	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/runs"
 	"github.com/fleet/fleet/internal/web/api"
@@ -53,61 +52,4 @@ func (s *Server) project(dir string) (p project, err error) {
 		p.Host = runs.NewHost(c, dir, s.Host.Env)
 	}
 	return p, err
-}
-
-type definitionsInput struct {
-	Project string `query:"project" json:"-" jsonschema:"one of /api/projects; by default the first"`
-}
-
-type definition struct {
-	Kind        definitions.Kind `json:"kind"`
-	Name        string           `json:"name"`
-	Tier        definitions.Tier `json:"tier"`
-	Path        string           `json:"path"`
-	Trusted     bool             `json:"trusted"`
-	Active      bool             `json:"active" jsonschema:"it wins its name and may load"`
-	Problems    string           `json:"problems,omitempty" jsonschema:"why it is broken"`
-	Description string           `json:"description"`
-	Params      []param          `json:"params,omitempty" jsonschema:"of a workflow"`
-}
-
-type param struct {
-	Name        string   `json:"name"`
-	Type        string   `json:"type"`
-	Description string   `json:"description,omitempty"`
-	Required    bool     `json:"required,omitempty"`
-	Default     any      `json:"default,omitempty"`
-	Enum        []any    `json:"enum,omitempty"`
-	Min         *float64 `json:"min,omitempty"`
-	Max         *float64 `json:"max,omitempty"`
-}
-
-func (s *Server) listDefinitions(_ context.Context, in definitionsInput) (list []definition, err error) {
-	p, err := s.project(in.Project)
-	if err != nil {
-		return nil, err
-	}
-	for _, kind := range definitions.Kinds {
-		for _, l := range p.Catalog.List(kind) {
-			list = append(list, s.definitionOf(l))
-		}
-	}
-	return list, nil
-}
-
-func (s *Server) definitionOf(l definitions.Listing) definition {
-	f, hide := l.File, s.Host.Redactor
-	d := definition{Kind: f.Kind, Name: f.Name, Tier: f.Tier, Path: f.Path, Trusted: f.Trusted, Active: l.Active, Description: hide.String(l.Description)}
-	if err := l.Problems.Err(); err != nil {
-		d.Problems = hide.String(err.Error())
-	}
-	if w, ok := l.Definition.(*definitions.Workflow); ok && w != nil {
-		for _, p := range w.Params {
-			text, _ := p.Default.(string)
-			fallback := hide.With([]string{p.Key() + "=" + text}).Data(p.Default)
-			enum, _ := hide.Data(p.Enum).([]any)
-			d.Params = append(d.Params, param{p.Name.Value, p.Type, hide.String(p.Description), p.Required, fallback, enum, p.Min, p.Max})
-		}
-	}
-	return d
 }

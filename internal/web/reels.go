@@ -34,7 +34,17 @@ func (s *Server) reel(name string) (*replay.Reel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.reels.use(keptReel{run.ID, sync.OnceValues(func() (*replay.Reel, error) { return replay.Open(s.Host, run.ID) })}).open()
+	reel, err := s.reels.use(keptReel{run.ID, sync.OnceValues(func() (*replay.Reel, error) { return replay.Open(s.Host, run.ID) })}).open()
+	if err != nil { // it may pass
+		s.reels.forget(run.ID)
+	}
+	return reel, err
+}
+
+func (r *reels) forget(run string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.recent = slices.DeleteFunc(r.recent, func(kept keptReel) bool { return kept.run == run })
 }
 
 // use returns the reel that is kept for a run, which is this one if there was none.

@@ -13,7 +13,7 @@ const healthPath = "/api/health"
 
 // routes is the table of them all.
 func (s *Server) routes() []api.Route {
-	signIn := api.Post("/api/sessions", "Exchange the ticket in a dashboard's link, once, for tokens that last as long as this server.", s.signIn)
+	signIn := api.Post("/api/sign-in", "Exchange the ticket in a dashboard's link, once, for tokens that last as long as this server.", s.signIn)
 	signIn.Exchange = true
 	return append([]api.Route{
 		signIn,
@@ -23,6 +23,8 @@ func (s *Server) routes() []api.Route {
 
 		api.Get("/api/projects", "List the folders in which workflows can be started.", s.listProjects),
 		api.Get("/api/definitions", "List the definitions of every tier, as a project sees them.", s.listDefinitions),
+		api.Get("/api/source", "Give the text of a definition.", s.source),
+		api.Get("/api/sessions", "List the coordinator's sessions, as fleet sessions --all --json does.", s.listSessions),
 		api.Get("/api/schedules", "List the schedules.", s.listSchedules),
 
 		api.Get("/api/runs", "List runs, newest first.", s.listRuns),
@@ -51,13 +53,13 @@ func (s *Server) routes() []api.Route {
 	}, s.Routes...)
 }
 
-type session struct {
+type tokens struct {
 	Token     string `json:"token"`
 	ReadToken string `json:"readToken" jsonschema:"one that cannot act, and so is fit to be stored"`
 }
 
-func (s *Server) signIn(context.Context, api.None) (session, error) {
-	return session{s.guard.Grant(access.Act), s.guard.Grant(access.Read)}, nil
+func (s *Server) signIn(context.Context, api.None) (tokens, error) {
+	return tokens{s.guard.Grant(access.Act), s.guard.Grant(access.Read)}, nil
 }
 
 func (s *Server) health(context.Context, api.None) (descriptor.Health, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/runs"
 	"github.com/fleet/fleet/internal/schedule"
 	"github.com/fleet/fleet/internal/web/api"
@@ -23,18 +24,24 @@ type runInput struct {
 
 type listInput struct {
 	Project string `query:"project" json:"-" jsonschema:"only this project's runs"`
+	Session string `query:"session" json:"-" jsonschema:"instead, this session's turns and workers"`
 	Limit   int    `query:"limit" json:"-" jsonschema:"100 by default"`
 }
 
-func (s *Server) listRuns(_ context.Context, in listInput) ([]runs.Listing, error) {
+func (s *Server) listRuns(_ context.Context, in listInput) ([]replay.Listing, error) {
 	store, err := s.Host.Store()
 	if err != nil {
 		return nil, err
 	}
-	stored, err := store.List(in.Project, cmp.Or(in.Limit, 100))
-	listings := make([]runs.Listing, len(stored))
+	var stored []*journal.Run
+	if limit := cmp.Or(in.Limit, 100); in.Session != "" {
+		stored, err = s.sessionRuns(store, in.Session, limit)
+	} else {
+		stored, err = store.List(in.Project, limit)
+	}
+	listings := make([]replay.Listing, len(stored))
 	for i, r := range stored {
-		listings[i] = runs.ListingOf(r)
+		listings[i] = replay.Listing{Listing: runs.ListingOf(r), Starter: r.Starter}
 	}
 	return listings, err
 }

@@ -17,7 +17,7 @@ export async function post(path, body = {}, ticket) {
 }
 
 export async function signIn(ticket) {
-  remember(await post("sessions", {}, ticket));
+  remember(await post("sign-in", {}, ticket));
 }
 
 /** Yields the id and data of each server-sent event. EventSource cannot send a token. */

@@ -1,15 +1,17 @@
 // The start of the dashboard: signs in, and shows the page that the address's fragment names.
 import { get, liveRun, signIn } from "./api.js";
-import { definitionsPage } from "./definitions.js";
+import { definitionsPage, sourcePage } from "./definitions.js";
 import { fill, h } from "./dom.js";
 import { failure } from "./format.js";
-import { runsPage, schedulesPage } from "./lists.js";
+import { runsPage, schedulesPage, sessionsPage } from "./lists.js";
 import { runView } from "./run.js";
 import { startPage } from "./start.js";
 
 async function runPage(page, { name, signal }) {
   const film = await get(`runs/${encodeURIComponent(name)}/film`);
-  if (!signal.aborted) runView(page, film, liveRun(film.head.run), signal);
+  const source = liveRun(film.head.run);
+  if (film.head.starter?.startsWith("turn/")) delete source.act; // only its session can carry a turn on
+  if (!signal.aborted) runView(page, film, source, signal);
 }
 
 const signedOut = () =>
@@ -28,7 +30,7 @@ async function route() {
   const [, given, name] = path.split("/");
   const section = given || "runs";
   const query = new URLSearchParams(search);
-  const show = { runs: name ? runPage : runsPage, schedules: schedulesPage, definitions: definitionsPage, start: startPage }[section];
+  const show = { runs: name ? runPage : runsPage, sessions: name ? runsPage : sessionsPage, schedules: schedulesPage, definitions: name ? sourcePage : definitionsPage, start: startPage }[section];
 
   for (const link of document.querySelectorAll(".top nav a")) link.ariaCurrent = link.hash === `#/${section}` ? "page" : null;
   document.title = `${section} · fleet`;

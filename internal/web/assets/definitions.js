@@ -1,7 +1,7 @@
-// The page of definitions, by tier.
+// The page of definitions, by tier, and the page of one's text.
 import { get } from "./api.js";
 import { fill, h } from "./dom.js";
-import { count, failure, folder } from "./format.js";
+import { count, facts, failure, folder } from "./format.js";
 
 /** Loads the definitions of the project that a page's address names, with a picker that leads to another's. */
 export async function loadProject(query, section) {
@@ -14,6 +14,8 @@ export async function loadProject(query, section) {
 
 export const startLink = (project, workflow) => `#/start/${encodeURIComponent(workflow)}?${new URLSearchParams({ project })}`;
 
+export const sourceLink = (project, { path }) => `#/definitions/${encodeURIComponent(path)}?${new URLSearchParams({ project })}`;
+
 export function standing(d) {
   if (d.problems) return h("span.tag.bad", {}, "broken");
   if (!d.trusted) return h("span.tag.warn", {}, "untrusted");
@@ -21,9 +23,8 @@ export function standing(d) {
 }
 
 function card(project, d) {
-  const name = d.kind === "workflow" && d.active ? h("a", { href: startLink(project, d.name) }, d.name) : d.name;
-  return h("article.card.tile", { title: d.path },
-    h("h3", {}, name, h("span.tag", {}, d.kind), standing(d)),
+  return h("a.card.tile", { title: d.path, href: sourceLink(project, d) },
+    h("h3", {}, d.name, h("span.tag", {}, d.kind), standing(d)),
     h("p", {}, d.description),
     d.problems && failure(d.problems));
 }
@@ -39,4 +40,14 @@ export async function definitionsPage(page, { query }) {
       h("h2.tier", {}, tier, h("span.dim", {}, count(list.length, "definition"))),
       h("div.tiles", {}, list.map((d) => card(project, d))),
     ]));
+}
+
+export async function sourcePage(page, { name: path, query }) {
+  const { project, definitions } = await loadProject(query, "definitions");
+  const { text } = await get("source", { project, path }), d = definitions.find((listed) => listed.path === path);
+  const start = d.kind === "workflow" && d.active && h("a.button", { href: startLink(project, d.name) }, `Start ${d.name}`);
+  fill(page,
+    h("div.heading", {}, h("h1", {}, d.name, h("span.tag", {}, d.kind), standing(d)), start),
+    facts(d.tier, h("code", {}, path), d.commands?.map((command) => `/${command}`) ?? []),
+    d.problems && failure(d.problems), h("pre.card.source", {}, text));
 }

@@ -17,6 +17,14 @@ export const date = (when) => new Date(when).toLocaleString([], { dateStyle: "me
 
 export const folder = (path) => path.split(/[\\/]/).at(-1) || path;
 
+/** Says what started a run, and names the session that it is part of. */
+export function starterOf({ starter = "" }) {
+  const [kind, id, part] = starter.split("/");
+  if (kind === "turn") return { session: id, by: "the coordinator" };
+  if (kind === "session") return { session: id, by: part };
+  return { by: { schedule: `schedule ${id}`, serve: "from the dashboard or API", mcp: "through MCP" }[kind] };
+}
+
 export const text = (value) => (typeof value === "string" ? value : JSON.stringify(value, null, 2));
 
 export function cost(usage) {

@@ -1,7 +1,7 @@
 // The stage graph. Only what is in view is on the page, so any size draws alike.
 import { fill, h, onView, redraw, svg } from "./dom.js";
 import { count, duration, mark } from "./format.js";
-import { NODE, layout } from "./layout.js";
+import { NODE, layout, pathOf } from "./layout.js";
 
 const LEAST_ZOOM = 0.65, OVERSCAN = 300, MOST_EDGES = 300, MOST_ITEMS = 24;
 
@@ -32,13 +32,14 @@ const nodeBody = (name, { status, items, visits, does, aside }) => [
   items.length && h("span.items", {}, items.map((item) => h("i", { "data-status": item }))),
 ];
 
-function edgeLine(film, path, { from, to, route, index, path: d, label }) {
+function edgeLine(film, path, edge, labelX) {
+  const { from, to, route, index, labelY } = edge;
   const taken = route ? film.stage(path, from.stage.name).taken?.[index] : film.stage(path, to.stage.name).status !== "pending";
   const kind = route?.kind ?? "after", lit = taken ? (route ? "route" : "passed") : "idle";
   return svg("g", { class: `edge ${kind} ${lit}` },
-    svg("path", { d, "marker-end": `url(#${lit})` }),
+    svg("path", { d: pathOf(edge), "marker-end": `url(#${lit})` }),
     route && svg("title", {}, `${kind} on ${route.on}${route.when ? `, if ${route.when}` : ""}`),
-    label && svg("text", label, `on ${route.on}${route.when ? ", if…" : ""}`, taken && svg("tspan", { x: label.x, dy: 15 }, `taken ${count(taken, "time")}`)));
+    labelY && svg("text", { x: labelX, y: labelY }, `on ${route.on}${route.when ? ", if…" : ""}`, taken && ` · taken ${count(taken, "time")}`));
 }
 
 const arrowheads = () =>
@@ -95,17 +96,14 @@ export function graphView(film, view) {
     arrange();
     const seen = fit(), [top, bottom] = [seen.top - OVERSCAN, seen.top + seen.height + OVERSCAN];
     const inView = (node) => top < node.y && node.y < bottom;
-    for (const node of plan.nodes.values()) {
-      const { name } = node.stage;
-      if (inView(node)) {
-        drawNode(node);
-      } else {
-        buttons.get(name)?.remove();
-        buttons.delete(name);
-      }
+    for (const [name, button] of buttons) {
+      if (inView(plan.nodes.get(name))) continue;
+      button.remove();
+      buttons.delete(name);
     }
+    for (const node of plan.nodes.values()) if (inView(node)) drawNode(node);
     const edges = plan.edges.filter(({ from, to }) => Math.max(from.y, to.y) > top && Math.min(from.y, to.y) < bottom);
-    fill(lines, arrowheads(), edges.slice(0, MOST_EDGES).map((edge) => edgeLine(film, view.path, edge)));
+    fill(lines, arrowheads(), edges.slice(0, MOST_EDGES).map((edge) => edgeLine(film, view.path, edge, plan.labelX)));
   }
 
   /** Scrolls to a stage that is out of view. */

@@ -1,7 +1,7 @@
 // Places a workflow's stages in rows, top to bottom, and finds the lines between them.
 
 export const NODE = { width: 232, height: 60 };
-const GAP = { x: 18, y: 32 }, MARGIN = 24, LANE = 16, LABEL = 120, WIDEST = 4;
+const GAP = { x: 18, y: 32 }, MARGIN = 24, LANE = 16, LABEL = 190, WIDEST = 4;
 
 /** Each stage goes one rank below the lowest that it waits for. Handoffs come last. */
 function ranksOf(stages) {
@@ -28,6 +28,8 @@ function around(from, to, x) {
   const [dx, dy] = [right ? 8 : -8, back ? -8 : 8];
   return `M${side(from)} ${y1} H${x - dx} Q${x} ${y1} ${x} ${y1 + dy} V${y2 - dy} Q${x} ${y2} ${x - dx} ${y2} H${side(to) + dx / 4}`;
 }
+
+export const pathOf = ({ from, to, lane }) => (lane === null ? down(from, to) : around(from, to, lane));
 
 /** Returns a function that gives each line the innermost of a few lanes that is free along it. */
 function lanes() {
@@ -56,25 +58,27 @@ export function layout({ stages }) {
   });
 
   const edges = [], [leftLane, rightLane] = [lanes(), lanes()];
-  let [left, right] = [0, inner];
+  let [left, outermost] = [0, 0];
   const toLeft = (from, to) => {
     const x = -leftLane(from, to);
     left = Math.min(left, x);
-    return around(from, to, x);
+    return x;
   };
   for (const node of nodes.values()) {
     for (const name of node.stage.after) {
       const from = nodes.get(name);
-      edges.push({ from, to: node, path: node.rank === from.rank + 1 ? down(from, node) : toLeft(from, node) });
+      edges.push({ from, to: node, lane: node.rank === from.rank + 1 ? null : toLeft(from, node) });
     }
+    let loops = 0;
     node.stage.routes?.forEach((route, index) => {
       const to = nodes.get(route.to);
-      if (route.kind === "jump") edges.push({ from: node, to, route, index, path: toLeft(node, to) });
+      if (route.kind === "jump") edges.push({ from: node, to, route, index, lane: toLeft(node, to) });
       if (route.kind !== "loop") return;
       const x = reach.slice(to.rank, node.rank + 1).reduce((a, b) => Math.max(a, b), 0) + rightLane(node, to);
-      right = Math.max(right, x + LABEL);
-      edges.push({ from: node, to, route, index, path: around(node, to, x), label: { x: x + 8, y: node.y + NODE.height / 2 - 8 } });
+      outermost = Math.max(outermost, x);
+      edges.push({ from: node, to, route, index, lane: x, labelY: node.y + NODE.height / 2 + 13 + 15 * loops++ });
     });
   }
-  return { nodes, edges, left: left - MARGIN, width: right - left + 2 * MARGIN, height: y };
+  const right = Math.max(inner, outermost && outermost + LABEL);
+  return { nodes, edges, labelX: outermost + 8, left: left - MARGIN, width: right - left + 2 * MARGIN, height: y };
 }

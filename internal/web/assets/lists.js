@@ -1,7 +1,7 @@
-// The pages of runs and of schedules.
+// The pages of runs, of sessions and of schedules.
 import { get } from "./api.js";
 import { fill, h, redraw, repeat } from "./dom.js";
-import { cost, date, duration, empty, failure, folder, mark, pill, table } from "./format.js";
+import { cost, date, duration, empty, failure, folder, mark, pill, starterOf, table } from "./format.js";
 
 /** Keeps a list up to date. While the server is away, the list stays and says so. */
 function watch(signal, trouble, load) {
@@ -10,7 +10,7 @@ function watch(signal, trouble, load) {
       await load();
       fill(trouble);
     } catch (error) {
-      if (error.status === 401) throw error;
+      if (error.status === 401 || error.status === 404) throw error;
       redraw(trouble, Date.now(), () => failure(`This list may be out of date: ${error.message}`));
     }
   });
@@ -20,7 +20,7 @@ const runLink = (id, ...label) => h("a", { href: `#/runs/${id}`, "data-key": id 
 
 const runRow = (run) =>
   h("tr.linked", {},
-    h("td", {}, runLink(run.run, h("b", {}, run.workflow)), h("code.dim", {}, run.run)),
+    h("td", {}, runLink(run.run, h("b", {}, run.workflow), " ", h("span.dim", {}, starterOf(run).by)), h("code.dim", {}, run.run)),
     h("td", {}, pill(run.status, run.reason)),
     h("td", { title: run.workspace }, folder(run.workspace)),
     h("td", {}, date(run.started)),
@@ -29,12 +29,13 @@ const runRow = (run) =>
 
 const statuses = ["running", "waiting", "interrupted", "failed", "succeeded", "cancelled"];
 
-export function runsPage(page, { signal }) {
+/** The runs of every project or, with a name, one session's turns and workers. */
+export function runsPage(page, { name: session, signal }) {
   let runs = [], limit = 100, only = "";
   const [trouble, tallies, list] = [h("div"), h("div.chips"), h("div.runs")];
   const search = h("input", { type: "search", placeholder: "Filter", "aria-label": "Filter runs", oninput: draw });
   const older = h("button", { hidden: true, onclick: () => load((limit *= 4)) }, "Show older runs");
-  fill(page, h("div.heading", {}, h("h1", {}, "Runs"), tallies, search), trouble, list, older);
+  fill(page, h("div.heading", {}, h("h1", {}, session ? `Session ${session}` : "Runs"), tallies, search), trouble, list, older);
 
   function tally(status) {
     const n = runs.filter((run) => run.status === status).length;
@@ -44,7 +45,7 @@ export function runsPage(page, { signal }) {
 
   function draw() {
     const words = search.value.toLowerCase();
-    const shown = runs.filter((run) => (!only || run.status === only) && `${run.run} ${run.workflow} ${run.workspace}`.toLowerCase().includes(words));
+    const shown = runs.filter((run) => (!only || run.status === only) && [run.run, run.workflow, run.workspace, starterOf(run).by].join(" ").toLowerCase().includes(words));
     older.hidden = runs.length < limit;
     redraw(tallies, [runs, only], () => statuses.map(tally));
     redraw(list, [shown, runs.length], () =>
@@ -52,8 +53,27 @@ export function runsPage(page, { signal }) {
         : empty(runs.length ? "No run matches." : ["There are no runs yet. ", h("a", { href: "#/start" }, "Start a workflow"), "."]));
   }
 
-  const load = async () => draw((runs = await get("runs", { limit })));
+  const load = async () => draw((runs = await get("runs", { limit, session })));
   return watch(signal, trouble, load);
+}
+
+const sessionRow = (s) =>
+  h("tr.linked", {},
+    h("td", {}, h("a", { href: `#/sessions/${s.id}`, "data-key": s.id }, h("b", {}, s.name || s.opening || s.id)), h("code.dim", {}, s.id)),
+    h("td", {}, s.live ? h("span.tag.good", {}, "open") : h("span.tag", {}, "closed")),
+    h("td", { title: s.workspace }, folder(s.workspace)),
+    h("td", {}, date(s.started)),
+    h("td", {}, date(s.updated)));
+
+export function sessionsPage(page, { signal }) {
+  const [trouble, list] = [h("div"), h("div.runs")];
+  fill(page, h("div.heading", {}, h("h1", {}, "Sessions")), trouble, list);
+  return watch(signal, trouble, async () => {
+    const sessions = await get("sessions");
+    redraw(list, sessions, () =>
+      sessions.length ? table(["Session", "State", "Project", "Started", "Last used"], sessions.map(sessionRow))
+        : empty("There are no sessions. ", h("code", {}, "fleet"), " alone begins one."));
+  });
 }
 
 function lastFire(last) {

@@ -2,7 +2,7 @@
 import { runButtons, waitCard } from "./actions.js";
 import { fill, h, redraw, repeat } from "./dom.js";
 import { Film } from "./film.js";
-import { count, date, duration, facts, failure, folder, pill, spend } from "./format.js";
+import { count, date, duration, facts, failure, folder, pill, spend, starterOf } from "./format.js";
 import { graphView } from "./graph.js";
 import { inspectorView } from "./inspector.js";
 import { playerView } from "./player.js";
@@ -13,8 +13,9 @@ const MOST_WAITS = 20;
 /** The calls that lead to a workflow, outermost first. */
 const callers = (film, path) => (path ? [...callers(film, film.steps.get(path).path), film.steps.get(path)] : []);
 
-/** The stage to show until a person chooses one: where the work is, or where it failed. */
-function spotlight({ order, atEnd, ended, head }) {
+/** The stage to show until a person chooses one: where the work is, where it failed, or its only agent. */
+function spotlight({ order, atEnd, ended, head, graphs: [{ stages }] }) {
+  if (stages.length === 1 && order[0]?.kind === "agent") return { stage: stages[0].name };
   const latest = (...statuses) => order.findLast(({ path, status }) => !path && statuses.includes(status));
   const step = atEnd && ended ? head.status === "failed" && latest("failed") : latest("waiting") ?? latest("running") ?? latest("succeeded", "failed");
   return { stage: step?.stage };
@@ -51,14 +52,18 @@ export function runView(page, loaded, source, signal) {
     h("section.card.stages", {}, crumbs, graph.element), inspector.element,
     h("footer.card", {}, player.element, timeline.element));
 
+  /** A shared page has no other pages to lead to. */
+  const link = (section, id) => (source.follow ? h("a", { href: `#/${section}/${id}` }, id) : id);
+
   function drawTitle() {
     const { head } = film, status = film.atEnd ? [head.status, head.reason] : ["replaying"];
-    const origin = head.fork && ["forked from ", source.act ? h("a", { href: `#/runs/${head.fork.run}` }, head.fork.run) : head.fork.run, ` at ${head.fork.at}`];
+    const origin = head.fork && ["forked from ", link("runs", head.fork.run), ` at ${head.fork.at}`];
+    const { session, by } = starterOf(head), starter = session ? h("span", {}, `${by}, in session `, link("sessions", session)) : by;
     const took = duration(film.now - film.began);
     document.title = `${head.workflow} · ${head.status} · fleet`;
     redraw(title, [status, took, film.usage], () => [
       h("h1", {}, head.workflow, pill(...status)),
-      facts(h("code", {}, head.run), h("span", { title: head.workspace }, folder(head.workspace)), date(head.started), took, spend(film.usage), origin && h("span", {}, origin)),
+      facts(h("code", {}, head.run), h("span", { title: head.workspace }, folder(head.workspace)), date(head.started), took, spend(film.usage), starter, origin && h("span", {}, origin)),
     ]);
   }
 

@@ -1,6 +1,6 @@
 // Starting a workflow, from a form made of its params. The server checks every value again.
 import { post } from "./api.js";
-import { loadProject, standing, startLink } from "./definitions.js";
+import { loadProject, sourceLink, standing, startLink } from "./definitions.js";
 import { fill, h } from "./dom.js";
 import { failure, text } from "./format.js";
 
@@ -44,7 +44,7 @@ function form(project, workflow) {
   const hint = (param) => (param.type === "list" && !param.enum ? "one a line" : param.type);
   return h("form.card.start", { onsubmit },
     h("h2", {}, workflow.name, h("span.tag", {}, workflow.tier), standing(workflow)),
-    h("p.dim", {}, workflow.description),
+    h("p.dim", {}, workflow.description, " ", h("a", { href: sourceLink(project, workflow) }, "Read it")),
     fields.map(([param, input]) =>
       h("label", {}, h("b", {}, param.name, h("span.tag", {}, hint(param)), param.required && h("span.tag.warn", {}, "required")), h("span.dim", {}, param.description), input)),
     trouble, button);
@@ -54,8 +54,9 @@ export async function startPage(page, { name, query }) {
   const { project, picker, definitions } = await loadProject(query, "start");
   const workflows = definitions.filter((d) => d.kind === "workflow" && d.active);
   const chosen = workflows.find((d) => d.name === name);
-  const choice = (d) => h("a.card.tile", { href: startLink(project, d.name) }, h("h3", {}, d.name, h("span.tag", {}, d.tier), standing(d)), h("p", {}, d.description));
-  const ownFirst = workflows.toSorted((a, b) => (a.tier === "bundled") - (b.tier === "bundled"));
-  fill(page, h("div.heading", {}, h("h1", {}, "Start a workflow"), picker), chosen ? form(project, chosen) : h("div.tiles", {}, ownFirst.map(choice)));
+  const choice = (d) => h("a.card.tile", { href: startLink(project, d.name) }, h("h3", {}, d.name, d.tier !== "bundled" && h("span.tag", {}, d.tier), standing(d)), h("p", {}, d.description));
+  const { own, ready, parts } = Object.groupBy(workflows, (d) => (d.tier !== "bundled" ? "own" : d.commands ? "ready" : "parts"));
+  const group = (title, list) => list && [h("h2.tier", {}, title), h("div.tiles", {}, list.map(choice))];
+  fill(page, h("div.heading", {}, h("h1", {}, "Start a workflow"), picker), chosen ? form(project, chosen) : [group("Yours", own), group("Autopilots", ready), group("Their parts", parts)]);
   page.querySelector("form [name], form button")?.focus();
 }

@@ -76,7 +76,7 @@ type step struct {
 	StepState
 	plan   *plan.Step
 	stage  *stage
-	events []machine.Event
+	events []*machine.Event
 }
 
 func newFold(m *machine.Machine) *fold {
@@ -130,11 +130,11 @@ func (f *fold) settled(c machine.Change) {
 }
 
 // apply gives the machine the next event, and adds its Moment.
-func (f *fold) apply(e machine.Event) error {
+func (f *fold) apply(e *machine.Event) error {
 	f.touched = f.touched[:0]
 	f.touch(e.Address)
 	spent := f.machine.Usage
-	commands, err := f.machine.Apply(e)
+	commands, err := f.machine.Apply(*e)
 	if err != nil {
 		return err
 	}
@@ -155,6 +155,9 @@ func (f *fold) apply(e machine.Event) error {
 		if now := f.stateOf(s, e); !now.equal(s.shown) {
 			s.shown, m.Stages = now, append(m.Stages, now)
 		}
+	}
+	if len(f.moments) == cap(f.moments) { // append alone would copy a long run five times over
+		f.moments = slices.Grow(f.moments, len(f.moments))
 	}
 	f.moments = append(f.moments, m)
 	return nil

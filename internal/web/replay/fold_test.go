@@ -26,7 +26,7 @@ func TestMomentsAddUpToTheMachine(t *testing.T) {
 			}
 			f, v := newFold(machine.New(p)), viewer{map[[2]string]StageState{}, map[string]StepState{}}
 			for i, e := range events {
-				if err := f.apply(e); err != nil {
+				if err := f.apply(&e); err != nil {
 					t.Fatal(err)
 				}
 				v.lay(f.moments[i])

@@ -17,13 +17,19 @@ type Reel struct {
 	mu  sync.Mutex
 	run *runs.Run
 	*fold
-	events []machine.Event
+	events []*machine.Event
 	head   *Head // nil when it is out of date
+}
+
+// A Listing is a run in brief, with what started it.
+type Listing struct {
+	runs.Listing
+	Starter string `json:"starter,omitempty" jsonschema:"such as schedule/ID/TIME, session/ID/WORKER/ or turn/ID/N/; none for a person's command"`
 }
 
 // A Head is how a run stands now.
 type Head struct {
-	runs.Listing
+	Listing
 	Message string            `json:"message,omitempty"`
 	Fork    *runs.Origin      `json:"fork,omitempty"`
 	Params  any               `json:"params"`
@@ -67,9 +73,9 @@ func (r *Reel) catchUp() error {
 		r.head = nil
 	}
 	return r.run.CatchUpThrough(func(e machine.Event) error {
-		err := r.apply(e)
+		err := r.apply(&e)
 		if err == nil {
-			r.head, r.events = nil, append(r.events, e)
+			r.head, r.events = nil, append(r.events, &e)
 		}
 		return err
 	})
@@ -96,7 +102,7 @@ func (r *Reel) readHead() (*Head, error) {
 		report.Waiting[i].Message, report.Waiting[i].Choices = hide.text(w.Message), hide.texts(w.Choices)
 	}
 	params, err := r.run.Params()
-	return &Head{report.Listing, hide.text(report.Message), report.Fork, hide.Data(params), report.Outputs, report.Waiting}, err
+	return &Head{Listing{report.Listing, r.run.Starter}, hide.text(report.Message), report.Fork, hide.Data(params), report.Outputs, report.Waiting}, err
 }
 
 // Film returns all of the run so far.

@@ -8,7 +8,7 @@ import (
 )
 
 // stateOf reads a stage's state from the machine, just after an event.
-func (f *fold) stateOf(s *stage, e machine.Event) StageState {
+func (f *fold) stateOf(s *stage, e *machine.Event) StageState {
 	state, now := &s.frame.Stages[s.plan.Index], s.shown
 	now.Visits, now.Taken, now.Reason = state.Visits, s.taken, ""
 	switch {
@@ -34,7 +34,7 @@ func (s StageState) equal(other StageState) bool {
 }
 
 // stepsChanged returns the event's own step, and the calls that the event has ended.
-func (f *fold) stepsChanged(e machine.Event) (changed []StepState) {
+func (f *fold) stepsChanged(e *machine.Event) (changed []StepState) {
 	path := e.Path
 	switch e.Kind {
 	case machine.Cancel:
@@ -67,7 +67,7 @@ func (f *fold) stepAt(at machine.Address) *step {
 	return f.steps[name]
 }
 
-func (f *fold) advance(s *step, e machine.Event) StepState {
+func (f *fold) advance(s *step, e *machine.Event) StepState {
 	if s.events = append(s.events, e); e.Result != nil {
 		s.Usage.Add(e.Result.Usage)
 	}
