@@ -126,6 +126,7 @@ func (r *run) diff(since string, head ferry.Snapshot) (string, error) {
 	if since == head.Tree {
 		return "", nil
 	}
+	r.publish(machine.Running, "", true) // queries are answered while the loop waits here
 	a, err := r.ask(r.ctx, DiffActivity, r.Teams[""].Worker, Pair{ferry.Snapshot{Tree: since}, head})
 	if err != nil {
 		return "", errors.New(describe(err))
