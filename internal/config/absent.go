@@ -86,13 +86,13 @@ func (c *Config) Unread(env []string) (notes []string) {
 
 func unreadKeys(object jsonObject, under string) (keys []string) {
 	for _, name := range slices.Sorted(maps.Keys(object)) {
-		key := under + name
-		if strings.Contains(name, ".") { // no setting is looked for under such a name
+		switch key := under + name; {
+		case strings.Contains(name, "."): // no setting is looked for under such a name
 			keys = append(keys, key)
-		} else if slices.ContainsFunc(Settings, func(s Setting) bool { return strings.HasPrefix(s.Key, key+".") }) {
+		case slices.ContainsFunc(Settings, func(s Setting) bool { return strings.HasPrefix(s.Key, key+".") }):
 			_, inner, _ := members(object[name])
 			keys = append(keys, unreadKeys(inner, key+".")...)
-		} else if !slices.Contains(Keys(), key) {
+		case !slices.Contains(Keys(), key):
 			keys = append(keys, key)
 		}
 	}
