@@ -16,7 +16,7 @@ func manual(t *testing.T) map[string]string {
 		t.Fatalf("no pages: %v", err)
 	}
 	pages := map[string]string{}
-	for _, path := range append(paths, "../../README.md", "../../bundled/skills/fleet-workflows/SKILL.md") {
+	for _, path := range append(paths, "../../README.md", "../../CHANGELOG.md", "../../CONTRIBUTING.md", "../../SECURITY.md", "../../bundled/skills/fleet-workflows/SKILL.md") {
 		text, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
