@@ -10,7 +10,7 @@ import (
 func TestTransientFaultsBackOffThenFail(t *testing.T) {
 	inBubble(t, func(r *rig) {
 		r.drive(forever, machine.Failed)
-		starts, pause := r.tries("a", 21), 0.5
+		starts, pause := r.tries("a", 9), 0.5
 		for i := 1; i < len(starts); i, pause = i+1, min(pause*2, 300) {
 			if gap := starts[i] - starts[i-1]; gap < pause*0.75 || gap > pause*1.25+0.11 {
 				r.Errorf("pause %d lasted %vs, want about %vs", i, gap, pause)

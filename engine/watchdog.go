@@ -23,7 +23,7 @@ type Watchdog struct {
 }
 
 // DefaultWatchdog holds the limits that apply unless they are changed.
-var DefaultWatchdog = Watchdog{Warn: time.Minute, Abort: 10 * time.Minute, MaxTool: 30 * time.Minute, Timeout: plan.DefaultTimeout, Retries: 20}
+var DefaultWatchdog = Watchdog{Warn: time.Minute, Abort: 10 * time.Minute, MaxTool: 30 * time.Minute, Timeout: plan.DefaultTimeout, Retries: 8}
 
 // A Pulse is how a running step tells the driver of itself. It is safe for concurrent use.
 type Pulse struct {

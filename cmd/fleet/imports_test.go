@@ -28,7 +28,7 @@ func TestImportRules(t *testing.T) {
 		{`gates|intake`, `stages`, true},
 		{`internal/.*`, `internal/cli`, false},
 		{`cmd/fleet`, `go.temporal.io/.*|gocloud.dev.*|google.golang.org/grpc.*|internal/temporal.*`, true},
-		{`cmd/.*`, `internal/\w+test`, true},
+		{`cmd/.*`, `internal/(model|github|telegram|gateway|plan)test`, true},
 	}
 	list := exec.Command("go", "list", "-f", `{{.ImportPath}},{{join .Imports " "}},{{join .Deps " "}}`, "./...")
 	list.Dir = "../.."

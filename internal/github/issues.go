@@ -35,7 +35,7 @@ func (r *Repository) Issues(ctx context.Context, warn func(string)) ([]resource.
 		warn("passes over outsiders' issues that were edited after they were labelled; read them, and label them again: " + strings.Join(numbers, " "))
 	}
 	if n := len(doubted[unlabelled]); n > 0 && len(r.Labels) == 0 {
-		warn(fmt.Sprintf("passes over outsiders' issues (%d) until a collaborator labels them %s", n, readyLabel))
+		warn(fmt.Sprintf("passes over outsiders' issues (%d) that no collaborator has labelled for work", n))
 	}
 	return issues, nil
 }

@@ -4,13 +4,14 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	gh "github.com/google/go-github/v93/github"
 )
 
-// readyLabel vouches for an outsider's issue where the request names no label.
-const readyLabel = "fleet:ready"
+// dismissals are the usual labels that say no to an issue, and so vouch for nothing unless a request names them.
+var dismissals = []string{"duplicate", "invalid", "spam", "wontfix"}
 
 // trusts reports whether a user's words count. An author_association would not
 // do: an organization's members need have no access to its repositories.
@@ -44,7 +45,8 @@ func (r *Repository) standingOf(ctx context.Context, issue *gh.Issue) (standing,
 	}
 	labels := r.Labels
 	if len(labels) == 0 {
-		if labels = []string{readyLabel}; !hasLabel(labelNames(issue.Labels), readyLabel) {
+		labels = labelNames(issue.Labels)
+		if len(labels) == 0 || slices.ContainsFunc(dismissals, func(name string) bool { return hasLabel(labels, name) }) {
 			return unlabelled, nil
 		}
 	}
