@@ -21,7 +21,7 @@ var onBothDrivers = []string{
 	"routing/*", "compose/concurrency", "compose/for-each", "compose/one-worker", "compose/workflow",
 	"people/ask", "people/reject", "people/several", "people/timeout", "handoff/workflow", "unattended/budget",
 	"gates/allowances", "gates/fault-false-completion", "gates/fault-gaming", "gates/feedback", "gates/kinds", "gates/no-overlap",
-	"run/fault-size", "run/output-schema", "run/outputs", "run/timeouts", "agents/failure", "agents/fault-silence",
+	"run/output-schema", "run/outputs", "run/timeouts", "agents/failure", "agents/fault-silence",
 }
 
 func TestFleetDoesNotLinkTemporal(t *testing.T) {

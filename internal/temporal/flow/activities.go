@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/permission"
 	"github.com/fleet/fleet/internal/temporal/ferry"
@@ -31,6 +32,7 @@ const Refused = "Refused"
 type Admission struct {
 	Worker string
 	Policy permission.Policy
+	Budget plan.Budget // the run's, within the worker's own
 	Start  ferry.Snapshot
 }
 

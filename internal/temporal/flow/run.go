@@ -119,7 +119,7 @@ func (r *run) begin() bool {
 		r.publish(machine.Cancelled, "", false)
 		return false
 	}
-	r.Policy, r.Budget, r.Start, r.Heads = a.Policy, r.spec.Budget, a.Start, map[string]ferry.Snapshot{}
+	r.Policy, r.Budget, r.Start, r.Heads = a.Policy, a.Budget, a.Start, map[string]ferry.Snapshot{}
 	r.Teams = map[string]*team{"": {Worker: a.Worker, Slots: map[string]int{}}}
 	r.moveHead(Head{Snapshot: a.Start})
 	r.m = machine.New(must(r.spec.Plan(r, r.Policy)))

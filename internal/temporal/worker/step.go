@@ -73,8 +73,9 @@ func is[E error](err error) bool {
 // perform does a step in the folder. What it leaves is sent even if ctx ends, for as long as life lasts.
 func (f *folder) perform(ctx, life context.Context, job flow.Job, t *engine.Task) (done flow.Done, err error) {
 	f.localise(t)
-	p := engine.Params{Executor: f.executor, Watchdog: f.watchdog, Notice: func(n engine.Notice) {
-		if n.Kind != engine.Printed && len(done.Traces.Notices) < maxNotices {
+	hide := ownSecrets(f.env)
+	p := engine.Params{Executor: discreet{f.executor, hide}, Watchdog: f.watchdog, Notice: func(n engine.Notice) {
+		if n.Message = hide.String(n.Message); n.Kind != engine.Printed && len(done.Traces.Notices) < maxNotices {
 			done.Traces.Notices = append(done.Traces.Notices, n)
 		}
 	}}
