@@ -142,7 +142,7 @@ func (b *browser) replay() {
 func TestDashboardActsAndShowsSessions(t *testing.T) {
 	t.Parallel()
 	b := newBrowser(newSite(t, "fleet", map[string]string{
-		"asking": "stages: [{ name: die, run: '[ -e died ] || { touch died; kill -9 $PPID; sleep 60; }' }, { name: sure, ask: 'Sure?' }]",
+		"asking": "stages: [{ name: die, run: '[ -e died ] || { touch died; kill -9 $PPID; sleep 60; }' }, { name: sure, ask: 'Sure?' }]\noutputs: { report: Try later. }",
 	}))
 	b.useAgent("command", "sh", "-c", "cat")
 	first := b.runOf(b.fleet("run", "asking", "--detach", "--json"))
@@ -152,6 +152,7 @@ func TestDashboardActsAndShowsSessions(t *testing.T) {
 	b.press(".wait input", "not today")
 	b.press("[data-action=reject]", kb.Enter)
 	b.sees("h1 .pill", "failed · rejected")
+	b.sees(".notices", "Try later.")
 	b.contains(b.fleet("show", first, "--json"), "not today")
 	b.sees(".inspector h2", "surefailed")
 	b.press("[data-action=fork]", kb.Enter)

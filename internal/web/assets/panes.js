@@ -31,11 +31,17 @@ export function conversation({ transcript = [], steers = [] }, until) {
   return entries.length ? [entries.map(entry), until === Infinity && steers.map((said) => block("message from you", said, ".said.prompt"))] : empty("No conversation has been recorded.");
 }
 
+/** A long script is folded away, so that it does not bury what it printed. */
+function scriptBlock(script) {
+  const lines = script?.trimEnd().split("\n").length;
+  return lines > 10 ? h("details.block", {}, h("summary.dim", {}, `script, ${count(lines, "line")}`), h("pre", {}, script)) : block("script", script);
+}
+
 export function outcome({ script, inputs, result }, settled, asks) {
   const { text: printed, output, reverted } = (settled && result) || {};
   const parts = [
     block("question", asks ? inputs?.prompt : null),
-    block("printed", printed), block("output", output), block("protected files that were put back", reverted?.join("\n")), block("script", script),
+    block("printed", printed), block("output", output), block("protected files that were put back", reverted?.join("\n")), scriptBlock(script),
   ];
   return parts.some(Boolean) ? parts : empty(settled ? "It gave no output." : "It has no result yet.");
 }

@@ -72,7 +72,8 @@ export function runView(page, loaded, source, signal) {
     const all = film.atEnd ? (film.head.waiting ?? []) : [], wanted = new Map(all.slice(0, MOST_WAITS).map((wait) => [JSON.stringify(wait), wait]));
     for (const card of [...waits.children]) if (!wanted.delete(card.wait)) card.remove();
     for (const [key, wait] of wanted) waits.append(Object.assign(waitCard(view, wait), { wait: key }));
-    const said = film.atEnd && film.head.message, more = all.length - MOST_WAITS;
+    const { message: why, outputs: { report } } = film.head; // an autopilot's report says what to do about its failure
+    const said = film.atEnd && why && (typeof report === "string" ? `${why}\n${report}`.trimEnd() : why), more = all.length - MOST_WAITS;
     redraw(message, [said, more], () => [said && failure(said), more > 0 && h("p.notice", {}, `${count(more, "more step")} will be shown as these are answered.`)]);
   }
 
