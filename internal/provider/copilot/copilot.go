@@ -33,7 +33,7 @@ func (c cli) Turn(ctx context.Context, req provider.Request) (provider.Reply, er
 	if c.URL == "" && len(c.Command) == 0 {
 		c.Command = []string{"copilot"}
 	}
-	t := &turn{Reporter: provider.NewReporter(req), req: req, prompted: make(chan struct{})}
+	t := &turn{Reporter: provider.NewReporter(req), req: req, prompted: make(chan struct{}), announced: make(chan struct{}, maxAnnounced)}
 	defer t.Idle()
 	conn, err := c.connect(ctx, req, t.Reporter)
 	if err != nil {

@@ -36,6 +36,9 @@ func (t *turn) note(event sdk.SessionEvent) {
 		} else if own {
 			t.text, t.fault, t.failures = e.Content, nil, 0
 		}
+		for range min(len(e.ToolRequests), cap(t.announced)-len(t.announced)) {
+			t.announced <- struct{}{}
+		}
 	case *rpc.AssistantUsageData:
 		t.spent.InputTokens += int(value(e.InputTokens))
 		t.spent.OutputTokens += int(value(e.OutputTokens))

@@ -6,12 +6,18 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	sdk "github.com/github/copilot-sdk/go"
 	"github.com/github/copilot-sdk/go/rpc"
 
 	"github.com/fleet/fleet/internal/permission"
 	"github.com/fleet/fleet/internal/provider"
+)
+
+const (
+	maxAnnounced = 256
+	announceWait = 5 * time.Second // for a call that no message announces
 )
 
 // kindOf says what a built-in tool does. Which of them a model is given depends on the model.
@@ -53,6 +59,12 @@ func offeredTools(req provider.Request) []string {
 
 // beforeTool sees every call, a subagent's too. The permission handler would see only some.
 func (t *turn) beforeTool(call sdk.PreToolUseHookInput, _ sdk.HookInvocation) (*sdk.PreToolUseHookOutput, error) {
+	if t.req.Audience != nil { // the SDK queues events, and a hook overtakes them
+		select {
+		case <-t.announced:
+		case <-time.After(announceWait):
+		}
+	}
 	refusal := decide(t.req, call.ToolName, call.ToolArgs)
 	input, _ := json.Marshal(call.ToolArgs) // it was JSON a moment ago
 	t.Decided(call.ToolName, string(input), refusal)

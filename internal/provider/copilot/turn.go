@@ -24,6 +24,8 @@ type turn struct {
 	// prompted is closed, by notePrompted, once the CLI has the prompt, which no steering message may overtake.
 	prompted     chan struct{}
 	notePrompted sync.Once
+	// announced gets a token for each tool call, once the words before it have been passed on.
+	announced chan struct{}
 
 	mu       sync.Mutex
 	text     string // of the model's latest message
