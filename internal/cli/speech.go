@@ -21,7 +21,7 @@ func (a *app) newSpeech() *speech {
 	if !a.wantsJSON() && a.launched == nil {
 		out = a.stdout
 	}
-	redacted := a.host.Redactor.Writer(out)
+	redacted := a.host.Redactor.WordWriter(out)
 	return &speech{chain: [2]io.WriteCloser{redact.PrintableWriter(redacted), redacted}}
 }
 

@@ -77,6 +77,11 @@ func (r *Redactor) Writer(w io.Writer) io.WriteCloser {
 	return &stream{w: w, filter: (&scanner{Redactor: r}).filter}
 }
 
+// WordWriter is Writer for a person who reads along: a word is passed on as soon as it ends.
+func (r *Redactor) WordWriter(w io.Writer) io.WriteCloser {
+	return &stream{w: w, filter: (&scanner{Redactor: r, byWord: true}).filter}
+}
+
 // triggerSet tells from three bytes that no secret starts with them.
 type triggerSet [1 << 16 / 8]byte
 

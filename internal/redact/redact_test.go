@@ -110,10 +110,12 @@ func TestChunksDoNotMatterToRedactor(t *testing.T) {
 	for _, r := range []*Redactor{New(env), New(env).With([]string{"LONG_TOKEN=" + long})} {
 		rapid.Check(t, func(t *rapid.T) {
 			text := textOf(t, "\n", "\n", " ", `\`, "n", "abcd", "efgh", "ijkl", "ghp_", "sk-", body, "://", ":", "@",
-				keyBegin, keyBegin+"\n", keyEnd, long, strings.Repeat("z", lookAhead-4), strings.Repeat(".", lookAhead-4))
+				"first", " line", keyBegin, keyBegin+"\n", keyEnd, long, strings.Repeat("z", lookAhead-4), strings.Repeat(".", lookAhead-4))
 			want := r.String(text)
-			if got := inChunks(t, text, r.Writer); got != want {
-				t.Fatalf("got %.200q, want %.200q", got, want)
+			for _, writer := range []func(io.Writer) io.WriteCloser{r.Writer, r.WordWriter} {
+				if got := inChunks(t, text, writer); got != want {
+					t.Fatalf("got %.200q, want %.200q", got, want)
+				}
 			}
 			if strings.Contains(want, "abcdefgh") || strings.Contains(want, "efghijkl") {
 				t.Fatal("a secret is left")
@@ -147,6 +149,17 @@ func TestWriterHoldsLittleBack(t *testing.T) {
 	}
 	if held := 1000*1000 - out.Len(); held > 2*lookAhead {
 		t.Fatalf("holds %d bytes of a long line", held)
+	}
+}
+
+func TestWordWriterHoldsBackOnlyWhatMayBeSecret(t *testing.T) {
+	var out bytes.Buffer
+	w := New(env).WordWriter(&out)
+	for _, step := range [][2]string{{"one abcd", "one "}, {"efgh first ", "[redacted] "}, {"line and first ", "[redacted] and "}, {"aid ", "first aid "}} {
+		out.Reset()
+		if fmt.Fprint(w, step[0]); out.String() != step[1] {
+			t.Errorf("after %q it passed on %q, want %q", step[0], &out, step[1])
+		}
 	}
 }
 

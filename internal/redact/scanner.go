@@ -19,6 +19,7 @@ type span struct{ start, end int }
 // All positions are in text.
 type scanner struct {
 	*Redactor
+	byWord   bool
 	text     []byte
 	judged   int    // everything before this has been passed on or hidden
 	found    []span // secrets that have not been reached yet
@@ -31,11 +32,18 @@ func (s *scanner) filter(out, in []byte, final bool) []byte {
 	s.text = append(s.text, in...)
 	reach := max(lookAhead, s.longest)
 	limit := len(s.text) - reach
-	switch newline := bytes.LastIndexByte(in, '\n'); {
+	sure := s.judged
+	if newline := bytes.LastIndexByte(in, '\n'); newline >= 0 {
+		sure = len(s.text) - len(in) + newline + 1
+	}
+	if space := bytes.LastIndexByte(in, ' '); s.byWord && space >= 0 {
+		sure = s.wordsEnd(sure, len(s.text)-len(in)+space+1)
+	}
+	switch {
 	case final:
 		limit = len(s.text)
-	case newline >= 0:
-		limit = max(limit, len(s.text)-len(in)+newline+1)
+	case sure > s.judged:
+		limit = max(limit, sure)
 	case limit < reach: // too little to be worth moving the rest
 		return out
 	}
@@ -54,6 +62,19 @@ func (s *scanner) filter(out, in []byte, final bool) []byte {
 	out = s.emit(out, limit)
 	s.forget(max(0, limit-lookBehind))
 	return out
+}
+
+// wordsEnd returns how much of the words up to end can be judged without the rest of their
+// line: all that is before the start of a key, or of a secret that has spaces in it.
+func (s *scanner) wordsEnd(i, end int) int {
+	for ; i < end; i++ {
+		rest := s.text[i:]
+		begins := func(secret string) bool { return len(rest) < len(secret) && hasPrefix(rest, secret[:len(rest)]) }
+		if hasPrefix(rest, keyPrefix) || slices.ContainsFunc(s.secrets, begins) {
+			break
+		}
+	}
+	return i
 }
 
 // judge notes the secrets that begin at i.
