@@ -41,6 +41,7 @@ func newConfinement(p Params) *confinement {
 		warden: sandbox.NewWarden(sandbox.Site{
 			Dir: p.Dir, Home: settings.Home, StateDir: p.StateDir,
 			Writable: settings.Sandbox.Writable, Enforced: enforced,
+			Adapters: settings.Ops.AdaptersDir, HideSettings: settings.Ops.HasInlineToken(),
 		}, p.Workspace.Beside("sandbox")),
 	}
 }

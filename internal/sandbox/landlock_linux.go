@@ -29,7 +29,7 @@ func status() (enforced bool, detail string) {
 	}
 }
 
-// The rights that Landlock is asked to control. Reading and running are left alone.
+// The rights that Landlock is asked to control. Reading is among them only if something is hidden.
 const (
 	fileRights   = ll.AccessFSWriteFile | ll.AccessFSTruncate
 	deviceRights = ll.AccessFSMakeChar | ll.AccessFSMakeBlock // never granted: a new node could open a disk
@@ -37,23 +37,28 @@ const (
 		ll.AccessFSMakeDir | ll.AccessFSMakeReg | ll.AccessFSMakeSock | ll.AccessFSMakeFifo | ll.AccessFSMakeSym
 )
 
-// launch takes the writable paths, "--", and the program to become.
+// launch takes the writable paths, hideArgument, the hidden ones, "--", and the program to become.
 func launch(args []string) {
-	end := slices.Index(args, "--")
-	if end < 0 || end == len(args)-1 {
+	hide, end := slices.Index(args, hideArgument), slices.Index(args, "--")
+	if hide < 0 || end < hide || end == len(args)-1 {
 		return
 	}
 	runtime.LockOSThread() // capabilities belong to a thread
 	proc.Exec(args[end+1:], func() error {
-		if err := restrict(args[:end]); err != nil {
+		if err := restrict(args[:hide], args[hide+1:end]); err != nil {
 			return fmt.Errorf("confining it failed (--no-sandbox does without): %w", err)
 		}
 		return nil
 	})
 }
 
-func restrict(writable []string) error {
+func restrict(writable, hidden []string) error {
 	var rules []landlock.Rule
+	var read landlock.AccessFSSet
+	if len(hidden) > 0 {
+		read = ll.AccessFSReadFile
+		rules = append(rules, landlock.PathAccess(read, allBut(hidden)...).IgnoreIfMissing())
+	}
 	for _, path := range writable {
 		// The paths were free of links when they were chosen. One that has become a link may lead anywhere.
 		info, err := os.Stat(path)
@@ -64,12 +69,28 @@ func restrict(writable []string) error {
 		if info.IsDir() {
 			rights = folderRights
 		}
-		rules = append(rules, landlock.PathAccess(rights, path).IgnoreIfMissing())
+		rules = append(rules, landlock.PathAccess(rights|read, path).IgnoreIfMissing())
 	}
 	if err := dropCapabilities(); err != nil {
 		return err
 	}
-	return landlock.Config{HandledAccessFS: folderRights | deviceRights}.RestrictPaths(rules...)
+	return landlock.Config{HandledAccessFS: folderRights | deviceRights | read}.RestrictPaths(rules...)
+}
+
+// allBut returns the trees that hold every file except some: the neighbours of each, and of the folders above it.
+func allBut(hidden []string) (trees []string) {
+	for _, path := range hidden {
+		for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+			neighbours, _ := os.ReadDir(filepath.Dir(path)) // what cannot be listed is not granted
+			for _, neighbour := range neighbours {
+				tree := filepath.Join(filepath.Dir(path), neighbour.Name())
+				if info, err := os.Lstat(tree); err == nil && info.Mode()&os.ModeSymlink == 0 && !holdsAny(tree, hidden) {
+					trees = append(trees, tree)
+				}
+			}
+		}
+	}
+	return trees
 }
 
 // dropCapabilities gives up those with which root could read the environment of

@@ -51,6 +51,9 @@ func carve(path string, holes []string) (trees []string) {
 	return trees
 }
 
+// hideArgument parts the launcher's writable paths from its hidden ones.
+const hideArgument = "--hide"
+
 // removeAll is os.RemoveAll for trees with read-only folders, such as Go's module cache.
 func removeAll(dir string) error {
 	if os.RemoveAll(dir) == nil {

@@ -23,6 +23,9 @@ type Site struct {
 	StateDir string   // the run's private folder
 	Writable []string // more that every step may write: absolute, from "~", or from the workspace
 	Enforced bool     // the kernel confines the steps
+	Adapters string   // the folder of drop-in adapters, which fleet runs unconfined
+	// HideSettings keeps steps from reading config.json, where the kernel can.
+	HideSettings bool
 
 	checkout workspace.Checkout
 }
@@ -40,6 +43,7 @@ type Step struct {
 // A Policy is what one step may change.
 type Policy struct {
 	Writable []string // what the kernel grants; nil where it confines nothing
+	Hidden   []string // what the kernel keeps it from reading
 	Reserved []string // what it could write, and must not
 	Scopes   []string // what it may change in the workspace, as globs from the top
 	Reach    []string // where in the workspace only a check holds it to its scopes, likewise
@@ -52,7 +56,7 @@ func (p *Policy) Launcher() []string {
 	if p.Writable == nil {
 		return nil
 	}
-	return slices.Concat([]string{proc.Self, launchArgument, p.Temp}, p.Writable, []string{"--"})
+	return slices.Concat([]string{proc.Self, launchArgument, p.Temp}, p.Writable, []string{hideArgument}, p.Hidden, []string{"--"})
 }
 
 // Environment returns env with the step's private temporary folder.
@@ -77,6 +81,7 @@ func (s Site) policy(ctx context.Context, step Step) (*Policy, error) {
 		if step.Scratch != "" {
 			p.Writable = append(p.Writable, files.Physical(step.Scratch))
 		}
+		p.Hidden = s.hidden(p.Writable)
 		if step.Profile.CanShell { // without one, only the provider itself writes there
 			for _, dir := range state {
 				p.Reserved = append(p.Reserved, under(files.Physical(dir), startupFiles)...)

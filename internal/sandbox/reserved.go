@@ -29,8 +29,10 @@ func (s Site) reserved(gitSettings []string) []string {
 	if files.Within(s.Dir, s.Home) {
 		places = append(places, under(s.Home, homeFiles)...)
 	}
-	if settings := files.Physical(config.Path(s.Home)); files.Within(s.Dir, settings) && !slices.Contains(places, settings) {
-		places = append(places, settings) // FLEET_CONFIG may put them anywhere
+	for _, path := range []string{config.Path(s.Home), s.Adapters} { // variables may put them anywhere
+		if place := files.Physical(path); path != "" && files.Within(s.Dir, place) && !slices.Contains(places, place) {
+			places = append(places, place)
+		}
 	}
 	if s.checkout.Root == "" {
 		return places
@@ -45,6 +47,16 @@ func (s Site) reserved(gitSettings []string) []string {
 		}
 	}
 	return places
+}
+
+// hidden returns the settings, and the copies that restores have kept of them, if they hold tokens.
+// Nothing in a tree that the step may write can be hidden.
+func (s Site) hidden(writable []string) []string {
+	if !s.HideSettings {
+		return nil
+	}
+	places := []string{files.Physical(config.Path(s.Home)), files.Physical(filepath.Join(s.Home, "replaced"))}
+	return slices.DeleteFunc(places, func(place string) bool { return !files.Exists(place) || withinAny(writable, place) })
 }
 
 // gitFolders returns the git folders at or below dir: a repository's own, and
