@@ -39,6 +39,9 @@ func (x *Executor) converse(ctx context.Context, log io.Writer, talk *conversati
 	if err != nil {
 		return engine.Outcome{Failure: machine.Fault(err.Error())}
 	}
+	if first := choices[0]; first.Traits(req.Env).OwnModel && cmp.Or(first.model, t.Inputs.Effort, t.Step.Role.Effort) != "" {
+		t.Warn(fmt.Sprintf("asks for a model or an effort, which is not sent: %s uses its own", first.name))
+	}
 	var writable []string
 	for _, c := range choices {
 		writable = append(writable, c.Traits(req.Env).Writable...)

@@ -75,6 +75,8 @@ func (a *app) addSettings(q *explain.Request) {
 	}
 	q.DefaultTimeout, q.MCPBypass = c.Watchdog.DefaultTimeout, c.MCPBypass()
 	q.Budget = func(own plan.Budget) plan.Budget { return runs.Budget(own, c, flags) }
+	q.System = func(step *plan.Step, in plan.Inputs) (string, error) { return runs.SystemPrompt(c, step, in) }
+	q.Admit = a.host.CheckAgents
 	for _, s := range a.servers().Servers {
 		if s.State == mcp.Ready {
 			q.Servers = append(q.Servers, s.Name)

@@ -75,6 +75,9 @@ type Request struct {
 	// Servers are the MCP servers that can be used. MCPBypass lifts the lists of who may.
 	Servers   []string
 	MCPBypass bool
+	// System gives an agent's whole system prompt, and Admit says why the settings refuse a plan's agents.
+	System func(*plan.Step, plan.Inputs) (string, error)
+	Admit  func(*plan.Plan) error
 }
 
 // Explain describes a definition. The error is a definitions.Problems.
@@ -119,6 +122,9 @@ func (x *Explanation) compile(w *definitions.Workflow, q Request) (*plan.Plan, e
 	}
 	if err != nil {
 		return nil, err
+	}
+	if err := q.Admit(p); err != nil {
+		x.Refusals = append(x.Refusals, err.Error())
 	}
 	for _, f := range p.Files[1:] {
 		if f.Path != x.Path {
@@ -171,6 +177,7 @@ func (x *Explanation) gate(def *definitions.Gate, q Request) error {
 	case def.Check.Value != "":
 		x.Steps = []Step{{Kind: plan.CheckGate, Name: def.Name, Check: def.Check.Value}}
 	default:
+		q.System = func(judge *plan.Step, _ plan.Inputs) (string, error) { return judge.Role.System, nil }
 		if err := x.agents(q, def.Judge); err != nil {
 			return err
 		}

@@ -107,7 +107,8 @@ func (q Request) stepsOf(s *plan.Stage) (list []Step) {
 			shown.Check = in.Prompt
 		}
 		if role := step.Role; role != nil {
-			shown.Role, shown.AgentType, shown.System = role.Name, role.AgentType, role.System
+			shown.Role, shown.AgentType = role.Name, role.AgentType
+			shown.System, _ = q.System(step, in) // Admit has said why it is refused
 			shown.profile, shown.Permissions = role.Profile, role.Profile.String()
 			shown.MCPServers = q.serversOf(role.Servers)
 			shown.Model, shown.Provider, shown.Effort = cmp.Or(in.Model, role.Model), cmp.Or(in.Provider, role.Provider), cmp.Or(in.Effort, role.Effort)

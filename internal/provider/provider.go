@@ -28,6 +28,8 @@ type Traits struct {
 	MCP bool
 	// Asks says that it makes no tool call without fleet's leave, when the profile has no shell.
 	Asks bool
+	// OwnModel says that it chooses its model and effort, whatever it is asked for.
+	OwnModel bool
 	// Writable lists the files and folders outside the workspace where it keeps its own state.
 	Writable []string
 }

@@ -111,12 +111,23 @@ func (h *Host) checkAgents(p *plan.Plan, dispatched bool) error {
 	return nil
 }
 
+// CheckAgents returns why the settings would refuse the agents of a workflow's plan.
+func (h *Host) CheckAgents(p *plan.Plan) error { return h.checkAgents(p, false) }
+
+// SystemPrompt returns what a step's agent is told, with the constitution if that covers it.
+func SystemPrompt(c *config.Config, step *plan.Step, in plan.Inputs) (string, error) {
+	if step.Kind != plan.Agent {
+		return step.Role.System, nil
+	}
+	return policy.Of(c).System(agentName(c, step, in), step.Role.System)
+}
+
 // systemPrompt gives the agents of stages the constitution.
 func (r *Run) systemPrompt(c *config.Config) func(*engine.Task) (string, error) {
 	return func(t *engine.Task) (string, error) {
-		if r.Dispatch != nil || t.Step.Kind != plan.Agent {
+		if r.Dispatch != nil {
 			return t.Step.Role.System, nil
 		}
-		return policy.Of(c).System(agentName(c, t.Step, t.Inputs), t.Step.Role.System)
+		return SystemPrompt(c, t.Step, t.Inputs)
 	}
 }

@@ -20,7 +20,7 @@ type Gateway struct{ config.Agent }
 func (g Gateway) Session() string { return "fleet-" + g.Name }
 
 // Traits implements provider.Provider.
-func (Gateway) Traits([]string) provider.Traits { return provider.Traits{} }
+func (Gateway) Traits([]string) provider.Traits { return provider.Traits{OwnModel: true} }
 
 // Admit refuses a profile with limits, which nothing could hold a gateway to.
 func Admit(name string, p permission.Profile) error {
