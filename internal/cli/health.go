@@ -2,23 +2,18 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/ops/probe"
 )
 
 type healthCmd struct{}
 
 func (healthCmd) Run(a *app) error {
-	targets := probe.Everything(&a.host.Config.Ops)
-	if len(targets) == 0 {
-		return errors.New("nothing was checked: " + config.Path(a.host.Config.Home) + " names no gateway, agent, endpoint, runtime or service; see fleet init")
-	}
-	return a.showProbes(targets)
+	return a.showProbes(probe.Everything(&a.host.Config.Ops))
 }
 
 type agentsCmd struct{}
@@ -28,6 +23,9 @@ func (agentsCmd) Run(a *app) error {
 }
 
 func (a *app) showProbes(targets []probe.Target) error {
+	if named := a.host.Getenv("FLEET_CONFIG"); named != "" && !files.Exists(named) { // a slip there must not pass for good health
+		return usagef("nothing was checked: FLEET_CONFIG names %s, which does not exist", named)
+	}
 	results, err := probe.All(a.ctx, a.host, targets)
 	if err != nil {
 		return err
@@ -35,7 +33,7 @@ func (a *app) showProbes(targets []probe.Target) error {
 	online := len(slices.DeleteFunc(slices.Clone(results), func(r probe.Result) bool { return !r.OK }))
 	return a.conclude(results, online == len(results), func() {
 		if len(results) == 0 {
-			a.notef("there are none; fleet init and fleet runtime add write them to config.json")
+			a.notef("there is nothing to check; fleet init and fleet runtime add write entries to config.json")
 			return
 		}
 		t := newTable(a.stdout)
