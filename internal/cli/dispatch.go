@@ -16,6 +16,7 @@ import (
 	"github.com/fleet/fleet/internal/ops/dispatch"
 	"github.com/fleet/fleet/internal/ops/ledger"
 	"github.com/fleet/fleet/internal/ops/policy"
+	"github.com/fleet/fleet/internal/ops/tasklog"
 	"github.com/fleet/fleet/internal/progress"
 	"github.com/fleet/fleet/internal/runs"
 	"github.com/fleet/fleet/stages"
@@ -126,7 +127,7 @@ func (a *app) carryOut(r *runs.Run, task runs.Task) (done taskResult, err error)
 	}
 	work, err := ledger.Work(a.host, task.Agent)
 	if i := slices.IndexFunc(work, func(w journal.Work) bool { return w.Run == r.ID }); i >= 0 {
-		done.Entry = ledger.EntryOf(work[i])
+		done.Entry = tasklog.EntryOf(work[i])
 	}
 	return done, err
 }

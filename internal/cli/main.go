@@ -33,6 +33,7 @@ func MainWith(args []string, dial Dial) int {
 	defer stop()
 	a := &app{ctx: ctx, began: time.Now(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, dial: dial}
 	os.Stdout = os.Stderr // what a library prints must not get into the result
+	config.AnchorPaths()
 	a.launched, a.args = launch.Accept(args, a.stdout)
 	err := a.dispatch(a.args)
 	if a.host != nil {

@@ -70,6 +70,18 @@ func (o *Ops) settle(home string, getenv func(string) string) {
 	}
 }
 
+// AnchorPaths makes the variables that name fleet's files absolute in this process's
+// environment, so that they mean the same after a change of folder, and to its children.
+func AnchorPaths() {
+	for _, name := range []string{"FLEET_HOME", prefix + "HOME", fileVariable, "FLEET_LOG", "FLEET_STATE_DIR", "FLEET_ADAPTERS_DIR", "FLEET_WORKSPACE"} {
+		if path := expandHome(os.Getenv(name)); path != "" {
+			if path, err := filepath.Abs(path); err == nil {
+				_ = os.Setenv(name, path) // it holds no NUL
+			}
+		}
+	}
+}
+
 func expandHome(path string) string {
 	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path+"/", "~/") {
 		return filepath.Join(home, path[1:])

@@ -12,8 +12,10 @@ import (
 	_ "modernc.org/sqlite" // the driver
 )
 
+const databaseName = "fleet.db"
+
 // ignored keeps runs out of commits and snapshots when fleet's home lies in a checkout.
-const ignored = "/.gitignore\n/fleet.db*\n/runs/\n/checkouts/\n"
+const ignored = "/.gitignore\n/fleet.db*\n/runs/\n/checkouts/\n/log.jsonl\n/log.lock\n"
 
 // A Store is the database. Any number of processes may have it open.
 type Store struct {
@@ -23,12 +25,11 @@ type Store struct {
 
 // Open opens the store in fleet's home, creating both if need be.
 func Open(home string) (*Store, error) {
-	s := &Store{home: home, path: filepath.Join(home, "fleet.db")}
+	s := &Store{home: home, path: filepath.Join(home, databaseName)}
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return nil, err
 	}
-	dsn := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(s.path), RawQuery: "_pragma=busy_timeout(60000)&_pragma=synchronous(FULL)&_txlock=immediate"}
-	db, err := sql.Open("sqlite", dsn.String())
+	db, err := sql.Open("sqlite", address(home, "_pragma=busy_timeout(60000)&_pragma=synchronous(FULL)&_txlock=immediate"))
 	if err != nil {
 		return nil, s.wrap(err)
 	}
@@ -39,6 +40,10 @@ func Open(home string) (*Store, error) {
 		return nil, s.wrap(err)
 	}
 	return s, nil
+}
+
+func address(home, options string) string {
+	return (&url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(filepath.Join(home, databaseName)), RawQuery: options}).String()
 }
 
 // Close closes the database.

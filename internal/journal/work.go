@@ -79,9 +79,14 @@ func (s *Store) CountSteer(run, step string) error {
 }
 
 // Work returns the work of an agent, or with "" of all, oldest first.
-func (s *Store) Work(agent string) ([]Work, error) {
+func (s *Store) Work(agent string) ([]Work, error) { return s.workWhere("?1 IN ('', agent)", agent) }
+
+// WorkOf returns the work of a run, oldest first.
+func (s *Store) WorkOf(run string) ([]Work, error) { return s.workWhere("run = ?", run) }
+
+func (s *Store) workWhere(condition, arg string) ([]Work, error) {
 	columns := func(w *Work) []any {
 		return []any{&w.Run, &w.Step, &w.Latest, &w.Agent, &w.Type, &w.Title, &w.Kind, &w.Began, &w.Ended, &w.Outcome, &w.Steers}
 	}
-	return selectAll(s, columns, "SELECT run, step, latest, agent, type, title, kind, began, ended, outcome, steers FROM work WHERE ?1 IN ('', agent) ORDER BY seq", agent)
+	return selectAll(s, columns, "SELECT run, step, latest, agent, type, title, kind, began, ended, outcome, steers FROM work WHERE "+condition+" ORDER BY seq", arg)
 }

@@ -161,7 +161,9 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error)
 		}
 	}
 	status, err := engine.Drive(ctx, params)
-	sweep()
+	if sweep(); r.unlogged != nil {
+		w.Note(r.unlogged.Error())
+	}
 	if err != nil {
 		return err
 	}

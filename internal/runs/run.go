@@ -31,10 +31,11 @@ type Run struct {
 	with  map[string]any         // the params of a run that has not begun
 	saved map[string]value.Value // the artifacts that this process has written out
 
-	endings []ending // since the last commit
-	secrets secrets
-	unlock  func() // lets go of its checkout, during a Drive
-	visitor bool   // it goes without the checkout's lock, and without snapshots
+	endings  []ending // since the last commit
+	unlogged error    // why log.jsonl is behind, which stops no task
+	secrets  secrets
+	unlock   func() // lets go of its checkout, during a Drive
+	visitor  bool   // it goes without the checkout's lock, and without snapshots
 }
 
 // New prepares a run of a plan, owned by this process. Drive begins it.
@@ -181,6 +182,9 @@ func (r *Run) Commit(events []machine.Event) error {
 	r.settleWork()
 	err := r.Run.Commit(events)
 	if err == nil {
+		if r.Dispatch != nil {
+			r.unlogged = r.host.LogTask(r.ID)
+		}
 		r.setOff()
 	}
 	return err

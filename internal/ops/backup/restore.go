@@ -77,6 +77,9 @@ func (h Home) checkIdle() error {
 			}
 		}
 	}
+	if journal.InUse(h.Dir) {
+		return fmt.Errorf("another program, such as fleet watch, has %s open; stop it first", filepath.Join(h.Dir, databaseName))
+	}
 	return nil
 }
 

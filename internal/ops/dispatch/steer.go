@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/ops/policy"
 	"github.com/fleet/fleet/internal/runs"
 )
@@ -82,6 +83,9 @@ func (t *Target) steerGateway(ctx context.Context, message string, saying func(s
 	store, err := t.host.Store()
 	if err == nil {
 		err = store.CountSteer(latest.Run, latest.Step)
+	}
+	if err == nil && latest.Kind == journal.Dispatched {
+		_ = t.host.LogTask(latest.Run) // the task itself reports a log that cannot be written
 	}
 	return done, err
 }

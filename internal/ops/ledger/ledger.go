@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/internal/journal"
+	"github.com/fleet/fleet/internal/ops/tasklog"
 	"github.com/fleet/fleet/internal/runs"
 	"github.com/fleet/fleet/internal/suggest"
 )
@@ -23,41 +23,27 @@ const (
 	Abandoned = journal.Abandoned
 )
 
-// An Entry is one piece of work, in the form of a line of log.jsonl.
-type Entry struct {
-	ID         string     `json:"task_id" jsonschema:"its run, unless it is from log.jsonl"`
-	Agent      string     `json:"agent"`
-	Type       string     `json:"task_type"`
-	Prompt     string     `json:"prompt"`
-	Dispatched time.Time  `json:"dispatched_at"`
-	Completed  *time.Time `json:"completed_at"`
-	Outcome    string     `json:"outcome"`
-	Steers     int        `json:"steer_count"`
-	Kind       string     `json:"kind" jsonschema:"dispatch, or for a stage gated or ungated"`
-}
+// An Entry is one piece of work.
+type Entry = tasklog.Entry
 
-// Read returns every entry of log.jsonl and of the journal, the newest first.
+// Read returns every entry of log.jsonl and of the journal, the newest first. Of a task that is in both, the journal's counts.
 func Read(h *runs.Host) ([]Entry, error) {
-	entries, err := readFile(h.Config.Ops.Log)
+	entries, err := tasklog.Read(h.Config.Ops.Log)
 	if err != nil {
 		return nil, err
 	}
 	work, err := Work(h, "")
+	known := map[string]bool{}
 	for _, w := range work {
-		entries = append(entries, EntryOf(w))
+		known[w.Run] = true
+	}
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return known[e.ID] })
+	for _, w := range work {
+		entries = append(entries, tasklog.EntryOf(w))
 	}
 	slices.Reverse(entries)
 	slices.SortStableFunc(entries, func(a, b Entry) int { return b.Dispatched.Compare(a.Dispatched) })
 	return entries, err
-}
-
-// EntryOf returns work as it is listed.
-func EntryOf(w journal.Work) Entry {
-	e := Entry{w.Run, w.Agent, w.Type, w.Title, time.UnixMilli(w.Began).UTC(), nil, w.Outcome, w.Steers, w.Kind}
-	if w.Ended != 0 {
-		e.Completed = new(time.UnixMilli(w.Ended).UTC())
-	}
-	return e
 }
 
 // Work returns the journal's record of an agent, or with "" of all, oldest first.

@@ -1,4 +1,4 @@
-package ledger
+package tasklog
 
 import (
 	"bytes"
@@ -12,8 +12,8 @@ import (
 	"github.com/fleet/fleet/internal/journal"
 )
 
-// readFile reads log.jsonl, which fleet never writes. A line that is no entry, as a torn one, is passed over.
-func readFile(path string) (entries []Entry, _ error) {
+// Read returns the entries of a file. A line that is no entry, as a torn one, is passed over.
+func Read(path string) (entries []Entry, _ error) {
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -29,7 +29,7 @@ func readFile(path string) (entries []Entry, _ error) {
 		}
 		e := written.Entry
 		e.Kind = journal.Dispatched
-		e.Type, e.Outcome, e.Steers = cmp.Or(e.Type, "general"), cmp.Or(e.Outcome, Pending), max(e.Steers, 0)
+		e.Type, e.Outcome, e.Steers = cmp.Or(e.Type, "general"), cmp.Or(e.Outcome, journal.Pending), max(e.Steers, 0)
 		if dispatched := parseTime(written.Dispatched); dispatched != nil {
 			e.Dispatched, e.Completed = *dispatched, parseTime(written.Completed)
 			entries = append(entries, e)
