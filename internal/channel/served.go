@@ -30,6 +30,7 @@ type Served struct {
 	began   time.Time
 	ctx     context.Context
 	end     context.CancelFunc
+	saved   place
 
 	mu    sync.Mutex
 	mark  int64 // of the latest run that has been looked at
@@ -38,7 +39,7 @@ type Served struct {
 	asked int // numbers the questions
 }
 
-// Watch begins with the runs that have not ended, and takes in those that begin later.
+// Watch begins with the runs that have not been reported as ended, and takes in those that begin later.
 func Watch(h *runs.Host, note func(string)) (_ *Served, err error) {
 	s := &Served{host: h, began: time.Now(), trouble: &Trouble{Of: "channels", Note: note}}
 	if s.store, err = h.Store(); err != nil {
@@ -51,7 +52,7 @@ func Watch(h *runs.Host, note func(string)) (_ *Served, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.trouble.Report(s.take(open))
+	s.trouble.Report(errors.Join(s.goOn(), s.take(open)))
 	s.ctx, s.end = context.WithCancel(context.Background())
 	return s, nil
 }
@@ -68,13 +69,14 @@ func (s *Served) Subscribe() (past []coordinator.Event, events <-chan coordinato
 				last = true
 			}
 			s.mu.Lock()
-			s.trouble.Report(s.look())
-			news := s.news
+			err := s.look()
+			news, reached := s.news, s.place()
 			s.news = nil
 			s.mu.Unlock()
 			for _, e := range news {
 				out <- e
 			}
+			s.trouble.Report(errors.Join(err, s.save(reached)))
 		}
 	}()
 	return nil, out, s.end
@@ -145,7 +147,10 @@ func (s *Served) Submit(text string) {
 	if err == nil {
 		_, err = judgeFleets(words)
 	}
-	if err != nil {
+	if name, _ := coordinator.CommandOf(text); name == "help" {
+		s.tell(coordinator.Output, "fleet serve takes "+fleetCommands())
+		return
+	} else if err != nil {
 		s.tell(coordinator.Failure, "fleet serve holds no conversation. It takes "+fleetCommands())
 		return
 	}

@@ -25,6 +25,8 @@ func (a *app) heedChannels() error {
 		case name == "telegram" && a.isCommand("serve"):
 		case name == "telegram" && (a.startsRun || len(a.words) > 0):
 			return usagef("--telegram has no effect here; it goes with a conversation (fleet --telegram) or with fleet serve")
+		case a.isCommand("serve"):
+			return usagef("--%s has no effect here: the inbox feeds a conversation, and fleet serve holds none. Run fleet --inbox in the project, beside it; that needs no terminal", name)
 		case a.startsRun || len(a.words) > 0:
 			return usagef("--%s has no effect here; it goes with a conversation (fleet --inbox)", name)
 		case name == "inbox-trust-all" && !a.host.Config.Channels.Inbox:
@@ -45,7 +47,7 @@ func (a *app) checkChannels(line sessionLine, text string) error {
 	case c.Telegram && (text != "" || line.has("no-coordinator")):
 		return usagef("--telegram cannot go with -p/--prompt, a /command or --no-coordinator")
 	case c.Inbox && text != "":
-		return usagef("--inbox cannot go with -p/--prompt or a /command: it needs a conversation that lasts")
+		return usagef("--inbox cannot go with -p/--prompt or a /command: it needs a conversation that lasts. fleet --inbox alone holds one open, even without a terminal")
 	}
 	return nil
 }
@@ -103,8 +105,10 @@ func (a *app) channelService() (service, error) {
 	if a.host.Config.Channels.Outbox {
 		channels = append(channels, outbox.New(a.host.Config.Home, "serve", a.note))
 	}
-	if err != nil || len(channels) == 0 {
-		return func(context.Context) error { return nil }, err
+	if err != nil {
+		return nil, err
+	} else if len(channels) == 0 {
+		return func(context.Context) error { return channel.Unwatch(a.host.Config.Home) }, nil
 	}
 	served, err := channel.Watch(a.host, a.note)
 	if err != nil {
