@@ -55,6 +55,9 @@ func (s *Server) Act(action string, words ...string) (string, error) {
 	case "replay":
 		s.again = append(s.again, s.latest)
 		s.signal()
+	case "rival":
+		s.polls++
+		s.signal()
 	case "fail":
 		s.failing = append(s.failing, int(with["status"]))
 	case "expect":

@@ -71,7 +71,8 @@ func (b *Bot) offer(k *card, text string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.withdraw((*card).expired)
-	k.nonce, k.made, b.cards = rand.Text(), time.Now(), append(b.cards, k)
+	k.made = time.Now().Round(0) // by the wall clock, which runs on while a computer sleeps
+	k.nonce, b.cards = rand.Text(), append(b.cards, k)
 	for i, piece := range pieces {
 		k.chat.post(letter{text: piece, card: k, hasButtons: i == len(pieces)-1})
 	}
