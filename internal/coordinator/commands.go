@@ -106,8 +106,8 @@ func (s *Session) askCommand(_ context.Context, rest string) (output, error) {
 	if job.Prompt = unquoted(job.Prompt); job.Prompt == "" {
 		return output{}, usagef("say what to do: /ask [AGENT] TASK")
 	}
-	_, err := s.Spawn(job)
-	return output{}, err
+	w, err := s.Spawn(job)
+	return output{data: startedWorker{w.Name}}, err
 }
 
 func (s *Session) sendCommand(ctx context.Context, rest string) (output, error) {

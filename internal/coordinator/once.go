@@ -3,6 +3,7 @@ package coordinator
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
 
 	"github.com/fleet/fleet/engine/machine"
@@ -37,9 +38,10 @@ func (s *Session) Do(ctx context.Context, text string) (o Outcome, err error) {
 		s.Submit(text)
 	} else {
 		s.tell(User, text)
-		out, err = s.command(ctx, name, rest)
+		out, err = s.command(ctx, name, rest, io.Discard)
 	}
-	started := len(s.workersThat(func(w *worker) bool { return w.drivers > 0 })) > 0
+	_, started := out.data.(startedWorker)
+	started = started || len(s.workersThat(func(w *worker) bool { return w.drivers > 0 })) > 0
 	var cutShort error
 	if err == nil && (works || started) {
 		cutShort = s.await(ctx, func() bool {
@@ -68,13 +70,17 @@ func (s *Session) Do(ctx context.Context, text string) (o Outcome, err error) {
 	for _, w := range s.workersThat(func(w *worker) bool { return w.recent && !w.Dismissed || !w.ended() }) {
 		statuses = append(statuses, w.Status)
 	}
-	worstFirst := []machine.Status{machine.Stopped, machine.Failed, machine.Cancelled, machine.Waiting}
-	if i := slices.IndexFunc(worstFirst, func(status machine.Status) bool { return slices.Contains(statuses, status) }); i >= 0 {
-		o.Status = worstFirst[i]
-	} else {
-		o.Status = machine.Succeeded
-	}
+	o.Status = worst(statuses)
 	return o, err
+}
+
+func worst(statuses []machine.Status) machine.Status {
+	for _, status := range []machine.Status{machine.Stopped, machine.Failed, machine.Cancelled, machine.Waiting} {
+		if slices.Contains(statuses, status) {
+			return status
+		}
+	}
+	return machine.Succeeded
 }
 
 // recallJob counts what the latest job had come to before the session was opened, so that resuming hides no failure.

@@ -65,6 +65,7 @@ type Session struct {
 	workers   []*worker
 	reserved  map[string]bool // workers' names
 	questions []*question
+	awaited   []func(ending) // for the last prompts given, that have not had their turn in full
 	busy      bool
 	parked    bool            // its turn waits to be resumed
 	mails     map[string]bool // each different message from a worker

@@ -25,36 +25,9 @@ func CommandOf(text string) (name, rest string) {
 	return "", text
 }
 
-// Submit takes a prompt or a slash command, and returns at once. Prompts queue
-// while the coordinator is busy; commands do not. What comes of it is told in events.
-func (s *Session) Submit(text string) {
-	name, rest := CommandOf(text)
-	if name == "" {
-		if strings.TrimSpace(text) != "" {
-			s.change(func() { s.enqueue(text) })
-		}
-		return
-	}
-	run := func() {
-		if out, err := s.command(s.ctx, name, rest); err != nil {
-			s.tell(Failure, err.Error())
-		} else if out.text != "" {
-			s.tell(Output, out.text)
-		}
-	}
-	own := ownCommandNamed(name)
-	s.change(func() {
-		if s.emit(Event{Kind: User, Text: strings.TrimSpace(text)}); own == nil || own.waits {
-			s.spawn(run)
-		}
-	})
-	if own != nil && !own.waits { // so that what follows it finds it done
-		run()
-	}
-}
-
 // command looks a name up among the session's commands, then the workflows, then fleet's.
-func (s *Session) command(ctx context.Context, name, rest string) (output, error) {
+// What one of fleet's prints goes to printed too.
+func (s *Session) command(ctx context.Context, name, rest string, printed io.Writer) (output, error) {
 	if own := ownCommandNamed(name); own != nil {
 		return own.call(ctx, s, rest)
 	}
@@ -82,10 +55,10 @@ func (s *Session) command(ctx context.Context, name, rest string) (output, error
 		words = append([]string{name}, words...)
 	}
 	if slices.Contains(words, "--help") || slices.Contains(words, "-h") || def == nil && !slices.Contains([]string{"run", "resume", "approve", "reject", "fork"}, name) {
-		return output{}, s.print(ctx, words)
+		return output{}, s.print(ctx, words, printed)
 	}
-	_, err = s.spawnCommand(name, words, def != nil && def.Loop, 0)
-	return output{}, err
+	w, err := s.spawnCommand(name, words, def != nil && def.Loop, 0)
+	return output{data: startedWorker{w.Name}}, err
 }
 
 func (s *Session) isFleets(name string) bool {
@@ -115,7 +88,7 @@ func isNotFound(err error) bool {
 }
 
 // print runs a command that starts no run, and passes on what it prints.
-func (s *Session) print(ctx context.Context, words []string) error {
+func (s *Session) print(ctx context.Context, words []string, printed io.Writer) error {
 	running, done := s.interruptible()
 	defer done()
 	running, cancel := context.WithCancel(running)
@@ -125,7 +98,8 @@ func (s *Session) print(ctx context.Context, words []string) error {
 		words = append([]string{"--json"}, words...)
 	}
 	out := &lines{to: teller{s, Output}}
-	code, err := s.call(words).Run(running, out, out)
+	both := io.MultiWriter(out, printed)
+	code, err := s.call(words).Run(running, both, both)
 	if out.flush(); err == nil && code != 0 && running.Err() == nil {
 		return &launch.Error{Code: code, Stderr: "/" + strings.TrimPrefix(words[0], "/") + " failed"}
 	}

@@ -41,6 +41,7 @@ func (s *Session) takeTurn(t *turn) {
 		if s.parked = s.parks(r); s.parked {
 			return
 		}
+		s.answerPrompt(t, r)
 		s.Turn, s.Unfinished = nil, ""
 		s.Turns++
 		s.Usage.Add(r.usage)

@@ -3,13 +3,13 @@ package inbox
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -22,7 +22,7 @@ import (
 
 const (
 	task = ".task.json"
-	// taking marks a file from before it is renamed until it has its result.
+	// taking marks a file from before it is renamed until it has its result. It holds the session's id.
 	taking = ".taking"
 	// patience is how long a half-written file may lie untouched.
 	patience = 30 * time.Second
@@ -35,15 +35,9 @@ type Inbox struct {
 	dir     string
 	lock    *flock.Flock
 	trouble *channel.Trouble
-}
 
-type result struct {
-	Version int       `json:"version"`
-	Status  string    `json:"status"` // accepted, refused or unknown
-	Error   string    `json:"error,omitempty"`
-	Session string    `json:"session,omitempty"`
-	Worker  string    `json:"worker,omitempty"`
-	Time    time.Time `json:"time"`
+	underWay  sync.Map // the paths that await their results
+	answering sync.WaitGroup
 }
 
 // Prepare makes the folder of a home, closed to other users, and returns it.
@@ -60,7 +54,7 @@ func Prepare(home string) (dir string, err error) {
 
 // New returns the inbox of a session, in a folder that Prepare has made.
 func New(h *runs.Host, s *coordinator.Session, dir string) *Inbox {
-	return &Inbox{h, s, dir, flock.New(filepath.Join(dir, ".lock")), &channel.Trouble{Of: "inbox", Note: s.Notify}}
+	return &Inbox{host: h, session: s, dir: dir, lock: flock.New(filepath.Join(dir, ".lock")), trouble: &channel.Trouble{Of: "inbox", Note: s.Notify}}
 }
 
 // Tell passes nothing on.
@@ -69,8 +63,9 @@ func (*Inbox) Tell(coordinator.Event) {}
 // Close leaves the folder to another fleet.
 func (in *Inbox) Close() error { return in.lock.Close() }
 
-// Listen takes the files in the order of their names.
+// Listen takes the files in the order of their names. When it returns, each has its result.
 func (in *Inbox) Listen(ctx context.Context, _ channel.Session) {
+	defer in.answering.Wait()
 	for ctx.Err() == nil {
 		in.trouble.Report(in.sweep(ctx))
 		select {
@@ -88,29 +83,26 @@ func (in *Inbox) sweep(ctx context.Context) error {
 	}
 	entries, err := os.ReadDir(in.dir)
 	for _, entry := range entries {
-		if name, cutShort := strings.CutSuffix(entry.Name(), task+taking); cutShort {
-			err = errors.Join(err, in.recover(filepath.Join(in.dir, name+task)))
+		path, marked := strings.CutSuffix(filepath.Join(in.dir, entry.Name()), taking)
+		if marked && in.isFree(path) {
+			err = errors.Join(err, answerForDead(path))
 		}
 	}
 	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), task) && ctx.Err() == nil {
-			err = errors.Join(err, in.take(filepath.Join(in.dir, entry.Name())))
+		if path := filepath.Join(in.dir, entry.Name()); in.isFree(path) && ctx.Err() == nil {
+			err = errors.Join(err, in.take(ctx, path))
 		}
 	}
 	return err
 }
 
-// recover answers for a fleet that died as it took a file. One that it had not yet renamed is taken as usual.
-func (in *Inbox) recover(path string) error {
-	if _, err := os.Lstat(path); err == nil {
-		return nil
-	} else if _, err := os.Lstat(path + ".result"); err == nil {
-		return os.Remove(path + taking)
-	}
-	return in.answer(path, result{Status: "unknown", Error: "fleet ended as it took this, which is not repeated; `fleet --resume` carries it on if it was begun"})
+// isFree reports whether a path is that of a task, and no earlier one of its name awaits its result.
+func (in *Inbox) isFree(path string) bool {
+	_, underWay := in.underWay.Load(path)
+	return strings.HasSuffix(path, task) && !underWay
 }
 
-func (in *Inbox) take(path string) error {
+func (in *Inbox) take(ctx context.Context, path string) error {
 	if _, err := read(path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, errUnfinished) && isFresh(path) {
 		return nil
 	}
@@ -123,19 +115,22 @@ func (in *Inbox) take(path string) error {
 	if err := os.Rename(path, path+".processed"); err != nil {
 		return errors.Join(err, os.Remove(path+taking))
 	}
-	if err := durable.WriteFile(path+taking, nil); err != nil { // which puts the renaming on disk too
+	session := in.session.Status().ID
+	if err := durable.WriteFile(path+taking, []byte(session)); err != nil { // which puts the renaming on disk too
 		return err
 	}
-	r := result{Status: "accepted", Session: in.session.Status().ID}
-	d, err := read(path + ".processed") // it may have been replaced since it was looked at
-	if err == nil {
-		r.Worker, err = in.do(d)
-	}
+	receipt, err := in.do(path + ".processed") // it may have been replaced since it was looked at
 	if err != nil {
-		r.Status, r.Error = "refused", in.host.Redactor.String(err.Error())
-		in.session.Notify("inbox: " + filepath.Base(path) + " is refused: " + r.Error)
+		why := in.host.Redactor.String(err.Error())
+		in.session.Notify("inbox: " + filepath.Base(path) + " is refused: " + why)
+		return answer(path, result{Status: "refused", Error: why, Session: session})
 	}
-	return in.answer(path, r)
+	in.underWay.Store(path, true)
+	in.answering.Go(func() {
+		defer in.underWay.Delete(path)
+		in.trouble.Report(answer(path, resultOf(receipt(ctx))))
+	})
+	return nil
 }
 
 func isFresh(path string) bool {
@@ -143,35 +138,26 @@ func isFresh(path string) bool {
 	return err == nil && time.Since(info.ModTime()).Abs() < patience
 }
 
-func (in *Inbox) do(d descriptor) (worker string, err error) {
+func (in *Inbox) do(path string) (coordinator.Receipt, error) {
+	d, err := read(path)
+	if err != nil {
+		return nil, err
+	}
 	trusted := in.host.Config.Channels.InboxTrustAll
 	if d.Kind == "spawn_worker" {
 		if !trusted {
-			return "", errors.New("spawn_worker needs --inbox-trust-all")
+			return nil, errors.New("spawn_worker needs --inbox-trust-all")
 		}
 		w, err := in.session.Spawn(coordinator.Job{Prompt: d.Prompt, Agent: d.Agent, Name: d.Name})
-		return w.Name, err
+		return in.session.ReceiptOf(w), err
 	}
 	switch reach, err := channel.Judge(in.session, d.Prompt); {
 	case err != nil:
-		return "", err
+		return nil, err
 	case reach == channel.Risks:
-		return "", errors.New("that command needs a security confirmation, which a file cannot give")
+		return nil, errors.New("that command needs a security confirmation, which a file cannot give")
 	case reach == channel.Acts && !trusted:
-		return "", errors.New("a command that starts or steers work needs --inbox-trust-all")
+		return nil, errors.New("a command that starts or steers work needs --inbox-trust-all")
 	}
-	in.session.Submit(d.Prompt)
-	return "", nil
-}
-
-func (in *Inbox) answer(path string, r result) error {
-	r.Version, r.Time = 1, time.Now()
-	data, err := json.Marshal(r)
-	if err == nil {
-		err = durable.WriteFile(path+".result", append(data, '\n'))
-	}
-	if err != nil {
-		return err
-	}
-	return os.Remove(path + taking)
+	return in.session.Request(d.Prompt), nil
 }
