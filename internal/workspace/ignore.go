@@ -15,14 +15,27 @@ import (
 
 const ignoreFile = ".gitignore"
 
-// generalRules reads the rules that lie outside a repository's working tree.
-func generalRules(ctx context.Context, repo Checkout) (rules ignoreRules, err error) {
-	global, err := repo.git().Line(ctx, "config", "--type=path", "--default="+defaultExcludesFile(), "--get", "core.excludesFile")
-	for _, file := range []string{resolve(repo.Root, global), filepath.Join(repo.CommonDir, "info", "exclude")} {
-		text, _ := os.ReadFile(file) // git, too, passes over what it cannot read
-		rules.add("", string(text))
+// excludes is git's core.excludesFile, with the text of the settings that it was read from.
+type excludes struct{ file, settings string }
+
+// readGeneralRules reads the rules that lie outside a repository's working tree. Git is
+// asked where they are unless its settings are as they last were, and include no others.
+func (r *repository) readGeneralRules(ctx context.Context, last excludes) (err error) {
+	for _, file := range []string{
+		cmp.Or(os.Getenv("GIT_CONFIG_SYSTEM"), "/etc/gitconfig"), userGitFile("config"),
+		cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(os.Getenv("HOME"), ".gitconfig")),
+		filepath.Join(r.CommonDir, "config"), filepath.Join(r.GitDir, "config.worktree"),
+	} {
+		r.excludes.settings += readLine(file) + "\x00"
 	}
-	return rules, err
+	if r.excludes.file = last.file; r.excludes.settings != last.settings || strings.Contains(strings.ToLower(last.settings), "include") {
+		r.excludes.file, err = r.git().Line(ctx, "config", "--type=path", "--default="+userGitFile("ignore"), "--get", "core.excludesFile")
+	}
+	for _, file := range []string{resolve(r.Root, r.excludes.file), filepath.Join(r.CommonDir, "info", "exclude")} {
+		text, _ := os.ReadFile(file) // git, too, passes over what it cannot read
+		r.general.add("", string(text))
+	}
+	return err
 }
 
 // ignoredBy returns those of the names, from a repository's top, that its rules match.
@@ -76,8 +89,8 @@ func gather(repos map[string]*repository) (r ignoreRules) {
 	return r
 }
 
-func defaultExcludesFile() string {
-	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(os.Getenv("HOME"), ".config")), "git", "ignore")
+func userGitFile(name string) string {
+	return filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), filepath.Join(os.Getenv("HOME"), ".config")), "git", name)
 }
 
 // add adds the text of an ignore file that lies in folder.

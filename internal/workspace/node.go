@@ -92,13 +92,16 @@ func (n *node) inTree() []*node {
 		return c.name
 	}
 	entries := slices.DeleteFunc(slices.Clone(n.children()), func(c *node) bool { return c.id == "" })
-	slices.SortFunc(entries, func(a, b *node) int { return cmp.Compare(key(a), key(b)) })
+	if slices.ContainsFunc(entries, func(c *node) bool { return c.mode == git.ModeTree }) { // files alone are in order already
+		slices.SortFunc(entries, func(a, b *node) int { return cmp.Compare(key(a), key(b)) })
+	}
 	return entries
 }
 
 // treeID returns the id that git gives to a tree of entries.
 func treeID(idSize int, entries []*node) string {
 	var tree bytes.Buffer
+	tree.Grow(len(entries) * (idSize + 24))
 	for _, e := range entries {
 		line := append(append(append(tree.AvailableBuffer(), strings.TrimPrefix(e.mode, "0")...), ' '), e.name...)
 		line, _ = hex.AppendDecode(append(line, 0), []byte(e.id))

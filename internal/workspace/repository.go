@@ -15,10 +15,11 @@ import (
 type repository struct {
 	Checkout
 	*tracked
-	base    string            // from the store's root to this one: "" or a path that ends in "/"
-	general ignoreRules       // the user's, and the repository's info/exclude
-	files   map[string]string // the text of each ignore file, by its folder from base
-	absent  []string          // the folders whose ignore file git reads from the index
+	excludes excludes
+	base     string            // from the store's root to this one: "" or a path that ends in "/"
+	general  ignoreRules       // the user's, and the repository's info/exclude
+	files    map[string]string // the text of each ignore file, by its folder from base
+	absent   []string          // the folders whose ignore file git reads from the index
 }
 
 // enter starts a new repository at a submodule, or at one that is nested and holds nothing of the outer's.
@@ -43,13 +44,13 @@ func (w *walk) enter(ctx context.Context, v *visit, dir string) (err error) {
 
 func (w *walk) open(ctx context.Context, c Checkout, base string, seeding bool) (*repository, error) {
 	r := &repository{Checkout: c, base: base, files: map[string]string{}}
-	var last *tracked
+	var last repository
 	if known := w.last.repos[base]; known != nil && known.Checkout == c {
-		last = known.tracked
+		last = *known
 	}
 	var group errgroup.Group
-	group.Go(func() (err error) { r.general, err = generalRules(ctx, c); return err })
-	group.Go(func() (err error) { r.tracked, err = w.track(ctx, c, last, seeding); return err })
+	group.Go(func() error { return r.readGeneralRules(ctx, last.excludes) })
+	group.Go(func() (err error) { r.tracked, err = w.track(ctx, c, last.tracked, seeding); return err })
 	return r, group.Wait()
 }
 

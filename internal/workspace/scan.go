@@ -87,8 +87,7 @@ func (s *store) rescan(ctx context.Context, last state, f *focus, try int) (stat
 		file.id = ""
 	}
 	repo.seeds = nil
-	index := s.scratchIndex("scan" + strconv.Itoa(try))
-	unreadable, err := w.writeFiles(ctx, index)
+	unreadable, err := w.writeFiles(ctx, "scan"+strconv.Itoa(try))
 	if err == nil {
 		err = w.writeTrees(ctx)
 	}
@@ -98,8 +97,9 @@ func (s *store) rescan(ctx context.Context, last state, f *focus, try int) (stat
 	}, err
 }
 
-// writeFiles has git read the files that have no id yet, through an empty index.
-func (w *walk) writeFiles(ctx context.Context, index git.Command) (unreadable []string, err error) {
+// writeFiles has git read the files that have no id yet, through a new scratch index of that name.
+func (w *walk) writeFiles(ctx context.Context, name string) (unreadable []string, err error) {
+	index := w.scratchIndex(name)
 	files, disk := map[string]*node{}, newDisk(w.Repo.Root)
 	for _, v := range w.visits {
 		unreadable = append(unreadable, v.unreadable...)
@@ -123,7 +123,11 @@ func (w *walk) writeFiles(ctx context.Context, index git.Command) (unreadable []
 	if err := update(ctx, index, nil, slices.Sorted(maps.Keys(files))); err != nil {
 		return nil, err
 	}
-	entries, err := listIndex(ctx, index)
+	data, err := os.ReadFile(filepath.Join(w.scratch, name))
+	entries, _, parsed := parseIndex(data, w.idSize)
+	if !parsed { // git writes none if every file has gone
+		entries, err = listIndex(ctx, index)
+	}
 	for _, e := range entries {
 		file := files[e.name]
 		if file == nil || e.mode == git.ModeSubmodule {
@@ -149,16 +153,13 @@ func (w *walk) writeTrees(ctx context.Context) error {
 	if w.last.tree != "" {
 		ids = append(ids, w.last.tree)
 	}
-	if !slices.ContainsFunc(ids, w.notLoose) {
-		return nil
-	}
-	sizes, err := w.sizes(ctx, ids)
+	missing, err := w.missing(ctx, ids, w.last.tree != "" && len(changed) <= fewTrees && !w.notLoose(w.last.tree))
 	if err != nil {
 		return err
 	}
 	var lines, written []string
 	for i, id := range ids {
-		if !strings.HasSuffix(sizes[i], "missing") {
+		if !missing[i] {
 			continue
 		}
 		if i == len(changed) {
@@ -181,6 +182,25 @@ func (w *walk) writeTrees(ctx context.Context) error {
 		err = errors.New("git wrote other trees than were expected")
 	}
 	return err
+}
+
+// fewTrees is how many it costs less to write again than to ask git about.
+const fewTrees = 16
+
+// missing says which objects the repository lacks or, if it may guess, which of them are not loose.
+func (s *store) missing(ctx context.Context, ids []string, guess bool) ([]bool, error) {
+	missing := make([]bool, len(ids))
+	for i, id := range ids {
+		missing[i] = s.notLoose(id)
+	}
+	if guess || !slices.Contains(missing, true) {
+		return missing, nil
+	}
+	sizes, err := s.sizes(ctx, ids)
+	for i := 0; i < len(ids) && err == nil; i++ {
+		missing[i] = strings.HasSuffix(sizes[i], "missing")
+	}
+	return missing, err
 }
 
 // notLoose reports whether it takes git to say that the repository has an object.

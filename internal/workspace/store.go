@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -131,14 +132,18 @@ func (s *store) initPrivate(ctx context.Context) error {
 	format, inherited := "sha1", []string(nil)
 	if !s.Private {
 		var err error
-		if format, err = s.Repo.git().Line(ctx, "rev-parse", "--show-object-format"); err != nil {
-			return err
-		}
 		inherited, err = s.Repo.git().Items(ctx, "config", "-z", "--get-regexp",
-			`^core\.(ignorecase|precomposeunicode|sharedrepository)$`)
+			`^(core\.(ignorecase|precomposeunicode|sharedrepository)|extensions\.objectformat)$`)
 		if unlessEmpty(err) != nil {
 			return err
 		}
+		inherited = slices.DeleteFunc(inherited, func(setting string) bool {
+			named, is := strings.CutPrefix(setting, "extensions.objectformat\n")
+			if is {
+				format = named
+			}
+			return is
+		})
 	}
 	private := s.private()
 	if err := os.RemoveAll(private.GitDir); err != nil {

@@ -6,7 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -64,33 +63,6 @@ func (s *store) track(ctx context.Context, repo Checkout, last *tracked, seeding
 	return t, err
 }
 
-// vet returns the seeds whose blob may not be the file's own bytes: a filter or an encoding
-// applies to it, or it is not as long as the file, as with converted line ends and keywords.
-func (s *store) vet(ctx context.Context, seeds []seed) (unfit []*node, err error) {
-	if len(seeds) == 0 {
-		return nil, nil
-	}
-	converted, err := s.Repo.git().Items(ctx, "ls-files", "-z", "--", ":(exclude,attr:!filter !working-tree-encoding)*")
-	if err != nil {
-		return nil, err
-	}
-	ids := make([]string, len(seeds))
-	for i, e := range seeds {
-		ids[i] = e.id
-	}
-	sizes, err := s.sizes(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	for i, e := range seeds {
-		_, isConverted := slices.BinarySearch(converted, e.path)
-		if size, err := strconv.ParseUint(sizes[i], 10, 32); err != nil || uint32(size) != e.size || isConverted {
-			unfit = append(unfit, e.node)
-		}
-	}
-	return unfit, nil
-}
-
 // sizes returns the size of each object, or for one that is missing something that is no number.
 func (s *store) sizes(ctx context.Context, ids []string) ([]string, error) {
 	out, err := s.raw.ReadingLines(ids).Output(ctx, "cat-file", "--buffer", "--batch-check=%(objectsize)")
@@ -112,6 +84,7 @@ func arrange(entries []entry, stamps []stamp) *tracked {
 		return folders[dir]
 	}
 	nodes := make([]node, len(entries))
+	parent, in := t.top.contents, ""
 	for i, e := range entries {
 		dir, name := path.Split(e.name)
 		if nodes[i] = (node{name: name, stamp: stamp{mode: e.mode, changed: -1}, id: e.id}); stamps != nil && stamps[i].mode != "" {
@@ -120,7 +93,9 @@ func arrange(entries []entry, stamps []stamp) *tracked {
 		if name == ignoreFile && e.tag == tagSparse {
 			t.sparse[e.name] = e.id
 		}
-		parent := folder(dir)
+		if dir != in {
+			parent, in = folder(dir), dir
+		}
 		parent.children = append(parent.children, &nodes[i])
 	}
 	for _, f := range folders {

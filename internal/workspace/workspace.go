@@ -2,8 +2,8 @@
 // protected files that an agent changed.
 //
 // A snapshot holds the bytes on disk, unconverted, with nested repositories and
-// submodules as plain folders. The user's repository gains only objects and refs
-// under refs/fleet; its index is read and never written.
+// submodules as plain folders. The user's repository gains only objects, refs under
+// refs/fleet and, if it is large, the file fleet-vetted; its index is read and never written.
 package workspace
 
 import (
