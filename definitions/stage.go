@@ -41,6 +41,7 @@ type Stage struct {
 	Fallback                                           *Value
 	Model, Provider, Effort, Parallel, WorkersRequired *Value
 	Overrides                                          *Overrides
+	Tentative                                          *Value
 	ContinueSession                                    bool
 
 	Run                Text
@@ -141,7 +142,7 @@ func (r *reader) checkKeysApply(s *Stage, v *Value) {
 // nil if it always has one.
 func keysNeededBy(key string) []string {
 	switch key {
-	case "prompt", "skills", "model", "provider", "fallback", "effort", "parallel", "permissionOverrides", "session":
+	case "prompt", "skills", "model", "provider", "fallback", "effort", "parallel", "permissionOverrides", "session", "tentative":
 		return []string{"agents"}
 	case "workers_required":
 		return []string{"agents", "forEach"}

@@ -27,6 +27,7 @@ func stageKeys() table[Stage] {
 		field("workers_required", count, func(s *S) **Value { return &s.WorkersRequired }, "How many agents or items must succeed. By default all."),
 		field("permissionOverrides", overrides(), func(s *S) **Overrides { return &s.Overrides }, "Changes to what the agents may do."),
 		field("session", session, func(s *S) *bool { return &s.ContinueSession }, "Whether each visit starts a fresh conversation (the default) or continues the last."),
+		field("tentative", template("boolean"), func(s *S) **Value { return &s.Tentative }, "Whether the agent's work stays in the tree only if the stage's gates pass."),
 
 		field("gates", gateUses(), func(s *S) *[]GateUse { return &s.Gates }, "Gates that check the stage's work or, alone, the tree."),
 		field("set", entries(), func(s *S) *[]Entry { return &s.Set }, "Values to compute. They become the stage's output."),

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/fleet/fleet/engine/machine"
-	"github.com/fleet/fleet/engine/plan"
 )
 
 // minShare keeps a share above 0, which would mean no limit.
@@ -27,7 +26,7 @@ func (d *driver) spent() machine.Usage {
 // tokens hold up only agents, so the gates can still pass the work that was paid for.
 func (d *driver) overBudget(t *Task, spent machine.Usage) string {
 	switch b, tokens := d.Budget, spent.InputTokens+spent.OutputTokens; {
-	case b.Time > 0 && t.Step.IsProcess() && t.Step.Kind != plan.CommitWorktree && d.clock.elapsed >= b.Time:
+	case b.Time > 0 && t.Step.IsProcess() && !t.Step.KeepsWork() && d.clock.elapsed >= b.Time:
 		return fmt.Sprintf("the budget of %v is spent; give a larger --budget-time", b.Time)
 	case t.Step.Role == nil:
 	case b.USD > 0 && spent.CostUSD >= b.USD:

@@ -27,7 +27,8 @@ type driver struct {
 	commands    []machine.Command
 	uncommitted []machine.Event
 	pool        pool
-	lines       map[string]*line // by the Dir of their Space
+	lines       map[string]*line           // by the Dir of their Space
+	trials      map[machine.Address]string // the steps that follow tentative work, with the Dir of their Space
 	done        chan completion
 	arrivals    chan *Task // those that await their turn
 	printed     chan Notice
@@ -45,7 +46,7 @@ func newDriver(ctx context.Context, p Params, wall wallClock) *driver {
 	p.Watchdog = cmp.Or(p.Watchdog, &DefaultWatchdog)
 	d := &driver{
 		Params: p, pool: newPool(p.MaxWorkers, wall), done: make(chan completion), watched: map[*Task]*watch{},
-		lines: map[string]*line{}, arrivals: make(chan *Task), printed: make(chan Notice),
+		lines: map[string]*line{}, trials: map[machine.Address]string{}, arrivals: make(chan *Task), printed: make(chan Notice),
 		clock: clock{elapsed: time.Duration(p.Machine.Elapsed) * time.Millisecond, read: wall.now(), wall: wall},
 		stuck: map[machine.Address]bool{}, releases: map[machine.Address]time.Time{}, expiries: map[machine.Address]time.Time{},
 	}

@@ -98,6 +98,8 @@ type Task struct {
 	// Apart says that an agent is to work in a worktree of its own, and to merge
 	// that into Space after AwaitTurn.
 	Apart bool
+	// Tentative says that its stage's work stays only if the gates pass. Refused tells a Withdraw that they did not.
+	Tentative, Refused bool
 
 	// Session is the conversation that an agent goes on from. Feedback, if
 	// HasFeedback, is what the gates said of its last attempt in it.

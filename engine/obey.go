@@ -118,7 +118,7 @@ func (d *driver) conclude(place machine.Place, e *machine.Event) (first error) {
 
 func (d *driver) start(place machine.Place) {
 	omitted, err := place.Planned().Omitted(d.scope(place, nil))
-	if omitted && err == nil {
+	if omitted = omitted || place.Planned().Kind == plan.Withdraw && !place.Stage.Visit.Tentative; omitted && err == nil {
 		d.apply(machine.Event{Kind: machine.Finished, Address: place.At, Result: &machine.Result{Omitted: true}})
 		return
 	}
@@ -151,7 +151,10 @@ func (d *driver) start(place machine.Place) {
 		if d.Lane != nil {
 			t.seat.lane = d.Lane(t)
 		}
-		if t.Apart = d.rivalled(place) && d.CanPart != nil && d.CanPart(); t.Apart {
+		if t.Tentative && t.Step.Kind != plan.Agent {
+			d.trials[t.At] = t.Space.Dir
+		}
+		if t.Apart = (d.rivalled(place) || t.Tentative && t.Step.Edits()) && d.CanPart != nil && d.CanPart(); t.Apart {
 			d.join(t, place)
 		}
 		d.pool.add(t)

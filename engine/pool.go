@@ -73,6 +73,8 @@ func roomOf(t *Task, protected bool) string {
 	switch role := t.Step.Role; {
 	case t.Step.Kind == plan.JudgeGate && protected:
 		return "judge"
+	case t.Step.Kind == plan.Withdraw:
+		return "withdraw"
 	case t.Step.IsGate():
 		return "gate"
 	case role != nil && protected:

@@ -56,6 +56,8 @@ func (d *driver) task(place machine.Place) (*Task, error) {
 		Session: place.Step.Session, Feedback: value.Text(feedback), HasFeedback: len(place.Unit.Feedback) > 0, Reverted: place.Unit.Told, Steers: place.Step.Steers,
 		Once: place.Plan.Def.Once || place.Frame.Once, Holds: maps.Clone(place.Step.Holds),
 	}
+	t.Tentative = place.Stage.Visit.Tentative
+	t.Refused = t.Step.Kind == plan.Withdraw && slices.ContainsFunc(place.Unit.Steps, func(s machine.Step) bool { return s.Result != nil && !s.Result.OK() })
 	if varies && !t.Step.IsPure() {
 		t.stored = d.encode(data)
 	}
@@ -93,7 +95,7 @@ func (e *evaluator) inputs(place machine.Place) (data any, varies bool, err erro
 	}
 	own := len(inputs)
 	e.setDeadlines(inputs, step)
-	if place.At.Path != "" && step.Kind != plan.CommitWorktree { // work that ran out of time is committed too
+	if place.At.Path != "" && !step.KeepsWork() {
 		caller, err := e.values.Decode(place.Frame.Inputs)
 		if err != nil {
 			return nil, false, err

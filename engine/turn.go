@@ -89,12 +89,25 @@ func (d *driver) arrive(t *Task) {
 
 // callTurns queues the first of each line for its seat, if it is ready to merge.
 func (d *driver) callTurns() {
-	for _, l := range d.lines {
-		if first := l.tasks[0]; l.merging == nil && first.turn.arrived && (d.MayMerge == nil || d.MayMerge()) {
+	for space, l := range d.lines {
+		if first := l.tasks[0]; l.merging == nil && first.turn.arrived && !d.onTrial(space) && (d.MayMerge == nil || d.MayMerge()) {
 			l.merging, first.seat.room = first, first.turn.room
 			d.pool.add(first)
 		}
 	}
+}
+
+// onTrial reports whether tentative work in a Space awaits its gates' verdict. Nothing merges meanwhile,
+// so that they judge no other work, and others' gates do not judge it. A gate that is held gives that up.
+func (d *driver) onTrial(space string) (awaits bool) {
+	for at, dir := range d.trials {
+		if step := d.Machine.Locate(at).Step; step == nil || step.Phase != machine.StepQueued && step.Phase != machine.StepStarted {
+			delete(d.trials, at)
+		} else if dir == space {
+			awaits = true
+		}
+	}
+	return awaits
 }
 
 func (d *driver) giveTurn(t *Task) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -64,9 +63,14 @@ func (e *errand) report(outcome engine.Outcome) engine.Outcome {
 
 // travel takes an errand from whatever phase it is in to its end.
 func (x trip) travel(ctx context.Context) (err error) {
-	if _, gone := os.Stat(x.Own.Dir); x.Phase == unmade || x.Phase == working && gone != nil {
+	switch _, gone := os.Stat(x.Own.Dir); {
+	case x.Phase == unmade, x.Phase == working && gone != nil:
 		err = x.prepare(ctx)
-	} else {
+	case x.unsound():
+		err = x.replace(ctx)
+	case x.Phase == leaving:
+		err = x.requeue(context.WithoutCancel(ctx))
+	default:
 		err = x.save(x.errand, x.Phase)
 	}
 	if err == nil && x.Phase == working {
@@ -82,57 +86,23 @@ func (x trip) travel(ctx context.Context) (err error) {
 			err = x.merge(context.WithoutCancel(ctx))
 		}
 	}
-	if err != nil {
-		return err
+	if err == nil && !x.task.Tentative {
+		x.clear(context.WithoutCancel(ctx))
 	}
-	if err := x.remove(context.WithoutCancel(ctx)); err != nil {
-		x.task.Warn(fmt.Sprint("is merged, but its worktree cannot be removed: ", err))
-	}
-	return nil
-}
-
-func (x trip) own() *Executor { return x.in(x.Own) }
-
-func (x trip) remove(ctx context.Context) error {
-	r, err := x.repo()
-	if err != nil {
-		return err
-	}
-	return r.Remove(ctx, x.Name)
-}
-
-// prepare makes the worktree afresh: no agent has worked in any that is there.
-func (x trip) prepare(ctx context.Context) error {
-	if err := x.remove(ctx); err != nil {
-		return err
-	}
-	var outcome engine.Outcome
-	if x.Own, outcome = x.branchOff(ctx, x.task, x.log, x.Name, x.At.String(), ""); !outcome.OK() {
-		return ownOutcome{outcome}
-	}
-	r, err := x.own().repo()
-	if err == nil {
-		err = r.Track(ctx)
-	}
-	if err == nil {
-		x.From, err = x.own().checkout.Snapshot(ctx, "base")
-	}
-	if err != nil {
-		return err
-	}
-	return x.save(x.errand, working)
+	return err
 }
 
 func (x trip) work(ctx context.Context) error {
 	outcome, err := x.ask(ctx, attemptAt(x.task, x.task.Stage.Schema))
 	if err != nil {
+		x.keep(context.WithoutCancel(ctx))
 		return err
 	}
 	x.Output, x.Text = value.Of(outcome.Output), value.Of(outcome.Text)
 	if x.Work.Tree, err = x.own().current(context.WithoutCancel(ctx)); err != nil {
 		return err
 	}
-	if x.Work.Tree == x.From {
+	if x.Work.Tree == x.From && !x.task.Tentative { // whose gates must wait for others' in any case
 		return x.save(x.errand, merged)
 	}
 	return x.save(x.errand, worked)
@@ -183,6 +153,9 @@ func (x *Executor) recoverApart(ctx context.Context, t *engine.Task, cutShort en
 		outcome = trip.own().confinement.recover(ctx, t, outcome)
 		trip.noteReverted(outcome)
 		e.Unreported.Usage.Add(cutShort.Usage)
+	}
+	if t.Tentative && (e.Phase == merged || e.Phase == leaving) {
+		_ = trip.requeue(ctx) // likewise; work that cannot be taken out is judged where it is
 	}
 	return e.report(outcome), true
 }

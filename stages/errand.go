@@ -27,6 +27,7 @@ const (
 	conflicted              // Work is being laid on the worktree
 	resolving               // the agent is at the conflicts
 	merged
+	leaving // tentative work is being taken out of the Space
 )
 
 // An errand is an agent's work in a worktree of its own. It is kept on disk, so
@@ -42,6 +43,10 @@ type errand struct {
 	Work  worktree.Merge
 	Open  []string // the conflicts that stand
 	Tries int      // at resolving them
+	// Trial is the whole change that tentative work made to the Space, and Leaving what is left of taking it out.
+	Trial, Leaving workspace.Span
+	// Boot is set while the worktree has files that were not flushed: it is sound only until the computer restarts.
+	Boot string
 
 	Output, Text value.Value
 	Session      string

@@ -55,6 +55,7 @@ type Executor struct {
 	confinement *confinement
 	checkout    *workspace.Workspace // for snapshots of the whole working tree that holds Dir
 	merging     sync.Mutex
+	onTrial     workspace.Span // tentative work whose gates have yet to decide; under merging
 }
 
 // shared is what the Executors of a run have in common.
@@ -92,6 +93,8 @@ func (x *Executor) execute(ctx context.Context, t *engine.Task) engine.Outcome {
 		return x.openWorktree(ctx, t, log)
 	case plan.CommitWorktree:
 		return x.commitWorktree(ctx, t)
+	case plan.Withdraw:
+		return x.withdraw(context.WithoutCancel(ctx), t)
 	case plan.Wait:
 		return wait(ctx, t.Inputs.Until)
 	case plan.Intake:
@@ -115,6 +118,10 @@ func (x *Executor) Recover(ctx context.Context, t *engine.Task) engine.Outcome {
 	if x = x.space(t); t.Step.Edits() {
 		if outcome, did := x.recoverApart(ctx, t, outcome); did {
 			return x.withRoom(t, outcome)
+		}
+	} else if t.Tentative {
+		if e, err := x.errandOf(agentOf(t.At)); err == nil && e.Phase == merged {
+			x.tryOut(e.Trial)
 		}
 	}
 	return x.withRoom(t, x.confinement.recover(ctx, t, outcome))

@@ -9,6 +9,7 @@ import (
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/value"
+	"github.com/fleet/fleet/internal/workspace"
 	"github.com/fleet/fleet/internal/worktree"
 )
 
@@ -24,20 +25,7 @@ func (x trip) merge(ctx context.Context) error {
 	defer x.task.Tools(0)
 	x.merging.Lock()
 	defer x.merging.Unlock()
-	r, err := x.repo()
-	if err != nil {
-		return err
-	}
-	ours, err := x.checkout.Snapshot(ctx, "merge")
-	if err == nil && x.Phase == landing {
-		if err = x.Aside(ctx, func() error { return r.FinishLay(ctx, x.From, x.Work.Tree, ours) }); err == nil {
-			ours, err = x.checkout.Snapshot(ctx, "merge")
-		}
-	}
-	if err != nil {
-		return err
-	}
-	m, err := r.Merge(ctx, x.From, ours, x.Work.Tree)
+	r, ours, m, err := x.restate(ctx, workspace.Span{From: x.From, To: x.Work.Tree}, x.Phase == landing)
 	if err != nil {
 		return err
 	}
@@ -48,21 +36,43 @@ func (x trip) merge(ctx context.Context) error {
 		x.From, x.Work, x.Open = ours, m, m.Conflicts
 		return x.save(x.errand, conflicted)
 	}
-	x.From, x.Work = ours, m
+	if x.From, x.Work = ours, m; x.task.Tentative && x.Phase != landing {
+		x.Trial = workspace.Span{From: ours, To: m.Tree}
+	}
 	if err := x.save(x.errand, landing); err != nil {
 		return err
 	}
 	if err := x.Aside(ctx, func() error { return r.Lay(ctx, ours, m.Tree) }); err != nil {
 		return err
 	}
+	x.onTrial = x.Trial
 	return x.save(x.errand, merged)
+}
+
+// restate returns the Space as it is now, and as it would be with a change. If
+// laying that change had begun, it is finished first. The caller holds merging.
+func (x *Executor) restate(ctx context.Context, change workspace.Span, begun bool) (r worktree.Repo, now string, m worktree.Merge, err error) {
+	if r, err = x.repo(); err == nil {
+		now, err = x.checkout.Snapshot(ctx, "merge")
+	}
+	if err == nil && begun {
+		if err = x.Aside(ctx, func() error { return r.FinishLay(ctx, change.From, change.To, now) }); err == nil {
+			now, err = x.checkout.Snapshot(ctx, "merge")
+		}
+	}
+	if err == nil {
+		m, err = r.Merge(ctx, change.From, now, change.To)
+	}
+	return r, now, m, err
 }
 
 // resolve gives the agent one attempt at its conflicts, in its own worktree.
 func (x trip) resolve(ctx context.Context) error {
 	r, err := x.own().repo()
 	if err == nil && x.Phase == conflicted {
-		err = x.layConflicts(context.WithoutCancel(ctx), r)
+		if err = x.layOwn(context.WithoutCancel(ctx), x.Work.Tree); err == nil {
+			err = x.save(x.errand, resolving)
+		}
 	}
 	if err != nil {
 		return err
@@ -82,20 +92,6 @@ func (x trip) resolve(ctx context.Context) error {
 		return x.save(x.errand, resolving)
 	}
 	return x.review(context.WithoutCancel(ctx), r, value.Text(outcome.Output))
-}
-
-func (x trip) layConflicts(ctx context.Context, r worktree.Repo) error {
-	now, err := x.own().current(ctx)
-	if err == nil {
-		err = r.Lay(ctx, now, x.Work.Tree)
-	}
-	if err == nil {
-		err = r.Track(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	return x.save(x.errand, resolving)
 }
 
 // review takes the worktree as the agent's work, if no conflict stands in it.

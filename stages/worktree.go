@@ -42,7 +42,7 @@ func (x *Executor) openWorktree(ctx context.Context, t *engine.Task, log io.Writ
 func (x *Executor) branchOff(ctx context.Context, t *engine.Task, log io.Writer, name, stage, base string) (engine.Space, engine.Outcome) {
 	t.Tools(1) // git and the setup command may be silent for as long as a tool may
 	defer t.Tools(0)
-	space, err := x.create(ctx, name, stage, base)
+	space, err := x.create(ctx, name, stage, base, t.Apart)
 	if err != nil {
 		return space, failedWith(fmt.Errorf("cannot make a worktree: %w", err))
 	}
@@ -61,9 +61,9 @@ func (x *Executor) branchOff(ctx context.Context, t *engine.Task, log io.Writer,
 	return space, engine.Outcome{}
 }
 
-func (x *Executor) create(ctx context.Context, name, stage, base string) (space engine.Space, err error) {
+func (x *Executor) create(ctx context.Context, name, stage, base string, hasty bool) (space engine.Space, err error) {
 	settings := x.Config.Worktrees
-	spec := worktree.Spec{Name: name, Owner: worktree.Owner{Run: x.Run, RunDir: x.StateDir, Stage: stage}}
+	spec := worktree.Spec{Name: name, Hasty: hasty, Owner: worktree.Owner{Run: x.Run, RunDir: x.StateDir, Stage: stage}}
 	home, err := x.root.repo()
 	if err != nil {
 		return space, err
@@ -78,7 +78,7 @@ func (x *Executor) create(ctx context.Context, name, stage, base string) (space 
 	if x.forks(stage) {
 		spec.Commit, spec.Tree, spec.Covers = x.Origin.Commit, x.Origin.Tree, home.Prefix
 	} else if spec.Commit, err = from.Resolve(ctx, cmp.Or(base, "HEAD")); err == nil && base == "" {
-		spec.Tree, err = x.current(ctx)
+		spec.Tree, err = x.settled(ctx)
 	}
 	if err != nil {
 		return space, err

@@ -91,7 +91,7 @@ func gatedResult(s *plan.Stage, u *Unit) *Result {
 	var gates tally
 	entries := []gateEntry{}
 	var shown, ran []int
-	for i := s.Work; i < len(s.Steps); i++ {
+	for i := s.Work; i < s.Work+len(s.Gates()); i++ {
 		name, r := s.Steps[i].Name, u.Steps[i].Result
 		if r.Omitted {
 			continue
@@ -124,6 +124,17 @@ func gatedResult(s *plan.Stage, u *Unit) *Result {
 		result.Text = value.Of("")
 	}
 	return &result
+}
+
+// withdrawnResult adds to the gates' result what then became of tentative work.
+func withdrawnResult(gated, withdrawal *Result) *Result {
+	switch {
+	case !withdrawal.OK():
+		gated.Failure, gated.Text = withdrawal.Failure, withdrawal.AsText()
+	case len(withdrawal.Text) > 0:
+		gated.Text = value.Join([]value.Value{gated.AsText(), value.Value(`"\n"`), withdrawal.Text})
+	}
+	return gated
 }
 
 func visitResult(s *plan.Stage, v *Visit) *Result {

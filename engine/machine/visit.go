@@ -161,7 +161,9 @@ func (m *Machine) advance(n node, at Address) {
 		if m.proceed(u, at, work, len(u.Steps), false) {
 			return
 		}
-		result = gatedResult(n.plan, u)
+		if result = gatedResult(n.plan, u); n.Visit.Tentative {
+			result = withdrawnResult(result, u.Steps[len(u.Steps)-1].Result)
+		}
 	}
 	if result.OK() || result.Final || u.Attempt > n.Visit.Retries {
 		final := *result

@@ -134,6 +134,7 @@ type Settings struct {
 	Concurrency int    `json:"concurrency,omitempty"`
 	Required    int    `json:"required,omitempty"`
 	Parallel    bool   `json:"parallel,omitempty"`
+	Tentative   bool   `json:"tentative,omitempty"`
 	Artifact    string `json:"artifact,omitempty"`
 }
 
@@ -144,6 +145,7 @@ func SettingsOf(data any) (s Settings) {
 	s.Concurrency, _ = m["concurrency"].(int)
 	s.Required, _ = m["required"].(int)
 	s.Parallel, _ = m["parallel"].(bool)
+	s.Tentative, _ = m["tentative"].(bool)
 	s.Artifact, _ = m["artifact"].(string)
 	return s
 }

@@ -58,6 +58,25 @@ func (w *Workflow) Closing() []*Stage {
 	return w.Stages[w.Declared:]
 }
 
+// tentative adds the step that follows the gates of a stage whose work may be withdrawn.
+func (c *compiler) tentative(s *Stage) {
+	switch def := s.Def; {
+	case def.Tentative == nil || def.Kind != definitions.Agents || s.flawed:
+	case s.Work != 1 || s.Steps[0].Role == nil || !s.Steps[0].Edits() || len(def.Gates) == 0:
+		c.problems.Errorf(def.Tentative.Pos, `"tentative" needs a stage with gates and just one agent, which can edit`)
+	default:
+		s.Steps = append(s.Steps, &Step{Kind: Withdraw, Name: "keep or withdraw"})
+	}
+}
+
+// Gates returns the steps that check the stage's work.
+func (s *Stage) Gates() []*Step {
+	if last := len(s.Steps) - 1; last >= 0 && s.Steps[last].Kind == Withdraw {
+		return s.Steps[s.Work:last]
+	}
+	return s.Steps[s.Work:]
+}
+
 // Edits reports whether the step is an agent that gets a worktree of its own when
 // another could be at work. One that only takes notes does not: git may ignore them.
 func (s *Step) Edits() bool {
@@ -73,7 +92,7 @@ func (s *Step) Shares() bool { return s.Callee != nil && s.Callee.Open == nil }
 
 // MayBranch reports whether running the stage may make a worktree, for its workflow or for an agent.
 func (s *Stage) MayBranch() bool {
-	return s.Steps[0].Kind == OpenWorktree || s.edits() && (s.Rivalled || s.ForEach != nil || s.Def.Parallel != nil)
+	return s.Steps[0].Kind == OpenWorktree || s.edits() && (s.Rivalled || s.ForEach != nil || s.Def.Parallel != nil || s.Def.Tentative != nil)
 }
 
 func (s *Stage) edits() bool {

@@ -125,6 +125,8 @@ const (
 
 	OpenWorktree   StepKind = "open worktree"
 	CommitWorktree StepKind = "commit worktree"
+	// Withdraw follows the gates of a tentative stage, and takes out the work that they refused.
+	Withdraw StepKind = "withdraw"
 )
 
 // A Step is the smallest unit of work that is journalled and resumed.
@@ -158,8 +160,11 @@ func (s *Step) IsGate() bool {
 // IsPure reports whether evaluating the step's inputs is all that it does.
 func (s *Step) IsPure() bool { return s.Kind == Set || s.Kind == CheckGate }
 
-// IsWorktree reports whether the step opens or commits a worktree, which is always safe to repeat.
-func (s *Step) IsWorktree() bool { return s.Kind == OpenWorktree || s.Kind == CommitWorktree }
+// IsWorktree reports whether the step opens, commits or withdraws to a worktree, which is always safe to repeat.
+func (s *Step) IsWorktree() bool { return s.Kind == OpenWorktree || s.KeepsWork() }
+
+// KeepsWork reports whether the step puts work in its place, which is done even when time has run out.
+func (s *Step) KeepsWork() bool { return s.Kind == CommitWorktree || s.Kind == Withdraw }
 
 // IsProcess reports whether the step is an agent or a command, which takes a worker.
 func (s *Step) IsProcess() bool {

@@ -33,6 +33,7 @@ func (c *compiler) stage(s *Stage, in scope) {
 		}
 	}
 	c.limit(s, inStep)
+	c.tentative(s)
 
 	in.own, in.guarded = ownVisit, true
 	for _, r := range s.Rules() {
@@ -51,6 +52,7 @@ func (c *compiler) settings(s *Stage, in scope) {
 		Field{"concurrency", c.value(def.Concurrency, in, asPositive)},
 		Field{"required", required},
 		Field{"parallel", c.value(def.Parallel, in, asBool)},
+		Field{"tentative", c.value(def.Tentative, in, asBool)},
 		Field{"artifact", c.value(def.Artifact, in, asFileName)},
 	)
 	if n, _ := required.known().(int); def.Kind == definitions.Agents && s.ForEach == nil && !s.flawed && n > len(def.Agents) {

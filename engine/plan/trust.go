@@ -23,7 +23,7 @@ func (w *Workflow) noteEffects(s *Stage) {
 	}
 	for _, step := range s.Steps {
 		switch step.Kind {
-		case Set, Ask, Wait, CheckGate, missingGate:
+		case Set, Ask, Wait, CheckGate, missingGate, Withdraw:
 		case Agent:
 			if step.Role.Profile.Writes() {
 				w.noteEffect(pos, "uses %q, which can write or use a shell", step.Name)

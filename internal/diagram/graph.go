@@ -118,7 +118,7 @@ func does(s *plan.Stage) string {
 	case plan.Call, plan.Intake, plan.GitHub, plan.Tasks, plan.Webhook: // a webhook's URL is often a secret
 		work = string(s.Steps[0].Kind) + " " + short(s.Steps[0].Name)
 	}
-	parts := []string{strings.TrimSpace(work), listed("gate", names[s.Work:])}
+	parts := []string{strings.TrimSpace(work), listed("gate", names[s.Work:][:len(s.Gates())])}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", then ")
 }
 

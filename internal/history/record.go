@@ -53,7 +53,7 @@ func NewRecorder(m *machine.Machine, j engine.Journal, c Camera, warn func(strin
 
 // writes reports whether a step can change the files of its Space.
 func writes(s *plan.Step) bool {
-	return s.IsProcess() && !s.IsWorktree() && (s.Role == nil || s.Role.Profile.Writes())
+	return s.Kind == plan.Withdraw || s.IsProcess() && !s.IsWorktree() && (s.Role == nil || s.Role.Profile.Writes())
 }
 
 // locate returns the step that an event begins, holds or ends, and the Space that it works in.

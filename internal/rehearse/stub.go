@@ -22,6 +22,7 @@ func (r *rehearsal) stub(t *engine.Task) (engine.Outcome, bool) {
 	visits := r.called[t.At.Path][plan.Key(t.At.Stage)].Value
 	var s stub
 	switch {
+	case t.Step.Kind == plan.Withdraw:
 	case len(visits) > 0 && t.Step.IsGate():
 		s = forGate(*nth(visits, t.At.Visit-1), t)
 	case len(visits) > 0:
@@ -175,5 +176,5 @@ func blamesGate(s stub, stage *plan.Stage) bool {
 func hasStubbedWork(s *plan.Stage) bool { return s.Work > 0 && !s.Steps[0].IsPure() }
 
 func stubbedGates(s *plan.Stage) []*plan.Step {
-	return slices.DeleteFunc(slices.Clone(s.Steps[s.Work:]), (*plan.Step).IsPure)
+	return slices.DeleteFunc(slices.Clone(s.Gates()), (*plan.Step).IsPure)
 }

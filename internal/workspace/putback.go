@@ -31,10 +31,13 @@ func (s *store) putBack(ctx context.Context, before baseline, changed []string, 
 		return err
 	}
 	defer root.Close()
-	entries := before.among(changed...)
-	failed, err := s.raw.Blobs(ctx, idsOf(entries), func(i int, content io.Reader) error { return disk.place(root, entries[i], content, aside) })
+	entries, batch := before.among(changed...), &files.Batch{Root: root}
+	defer batch.Close()
+	failed, err := s.raw.Blobs(ctx, idsOf(entries), func(i int, content io.Reader) error { return disk.place(batch, entries[i], content, aside) })
 	if err != nil {
 		return fmt.Errorf("put back %q: %w", entries[failed].name, err)
+	} else if err := batch.Commit(); err != nil {
+		return err
 	}
 
 	disk = newDisk(s.Repo.Root)
@@ -46,7 +49,7 @@ func (s *store) putBack(ctx context.Context, before baseline, changed []string, 
 	return nil
 }
 
-func (d *disk) place(root *os.Root, e entry, content io.Reader, aside string) error {
+func (d *disk) place(batch *files.Batch, e entry, content io.Reader, aside string) error {
 	if err := d.makeFolder(path.Dir(e.name)); err != nil {
 		return err
 	}
@@ -57,7 +60,7 @@ func (d *disk) place(root *os.Root, e entry, content io.Reader, aside string) er
 	if err != nil {
 		return err
 	}
-	return files.Lay(root, e.name, git.FileMode(e.mode), content)
+	return batch.Add(e.name, git.FileMode(e.mode), content)
 }
 
 func (d *disk) makeFolder(name string) error {

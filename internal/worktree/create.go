@@ -49,6 +49,8 @@ type Spec struct {
 	// Tree, unless it is "", is laid over the commit as uncommitted changes.
 	// It is a snapshot of the folder Covers: "" for the top, or a Prefix.
 	Tree, Covers string
+	// Hasty leaves Tree's files unflushed, for an owner that trusts none of them after a power cut.
+	Hasty bool
 	Owner
 }
 
@@ -88,11 +90,11 @@ func (r Repo) Create(ctx context.Context, s Spec) (Worktree, error) {
 	if err != nil {
 		return Worktree{}, err
 	}
-	if err := inside.run(ctx, "reset", "--quiet", "--hard"); err != nil {
+	if err := inside.run(ctx, "read-tree", "--reset", "-u", "HEAD"); err != nil {
 		return Worktree{}, err
 	}
 	if s.Tree != "" {
-		if err := inside.lay(ctx, s.Commit, s.Tree, func(name string) bool { return strings.HasPrefix(name, s.Covers) }); err != nil {
+		if err := inside.lay(ctx, s.Commit, s.Tree, s.Hasty, func(name string) bool { return strings.HasPrefix(name, s.Covers) }); err != nil {
 			return Worktree{}, err
 		}
 	}
@@ -119,11 +121,14 @@ func (r Repo) add(ctx context.Context, w Worktree, gitDir string) error {
 			return err
 		}
 	}
-	branch := []string{w.Root, w.Branch}
-	if tip, err := r.Resolve(ctx, "refs/heads/"+w.Branch); err != nil || tip != w.Base { // git refuses to replace a branch
-		branch = []string{"--no-track", "-b", w.Branch, w.Root, w.Base}
+	add := []string{"worktree", "add", "--quiet", "--no-checkout", "--lock", "--reason", makingReason}
+	err := r.run(ctx, append(add, "--no-track", "-b", w.Branch, w.Root, w.Base)...)
+	if err != nil { // git refuses to replace a branch
+		if tip, _ := r.Resolve(ctx, "refs/heads/"+w.Branch); tip == w.Base && !files.Exists(gitDir) {
+			return r.run(ctx, append(add, w.Root, w.Branch)...)
+		}
 	}
-	return r.run(ctx, append([]string{"worktree", "add", "--quiet", "--no-checkout", "--lock", "--reason", makingReason}, branch...)...)
+	return err
 }
 
 // discard removes a worktree and its branch, whatever they hold. It is safe to

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/git"
 )
 
@@ -22,7 +23,7 @@ func (e *InTheWayError) Error() string {
 // Lay changes the files of a working tree that is as one snapshot to those of
 // another, and leaves its index alone. Each file changes whole or not at all.
 func (r Repo) Lay(ctx context.Context, from, to string) error {
-	return r.lay(ctx, from, to, func(string) bool { return true })
+	return r.lay(ctx, from, to, false, func(string) bool { return true })
 }
 
 // FinishLay does what is left of a Lay that was cut short, given a snapshot of the
@@ -32,7 +33,7 @@ func (r Repo) FinishLay(ctx context.Context, from, to, now string) error {
 	if err != nil {
 		return err
 	}
-	return r.lay(ctx, from, to, func(name string) bool { return !changed[name] })
+	return r.lay(ctx, from, to, false, func(name string) bool { return !changed[name] })
 }
 
 func (r Repo) changed(ctx context.Context, from, to string) (map[string]bool, error) {
@@ -44,27 +45,29 @@ func (r Repo) changed(ctx context.Context, from, to string) (map[string]bool, er
 	return names, err
 }
 
-func (r Repo) lay(ctx context.Context, from, to string, wanted func(name string) bool) error {
+func (r Repo) lay(ctx context.Context, from, to string, hasty bool, wanted func(name string) bool) error {
 	changes, err := r.git().Changes(ctx, from, to)
 	if err != nil {
 		return err
-	}
-	var written []git.Change
-	removed := map[string]bool{}
-	for _, c := range changes {
-		switch {
-		case !wanted(c.Name), c.OldMode == git.ModeSubmodule, c.Mode == git.ModeSubmodule:
-		case c.Mode == git.ModeNone:
-			removed[c.Name] = true
-		default:
-			written = append(written, c)
-		}
 	}
 	root, err := os.OpenRoot(r.Root)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
+	var written []git.Change
+	removed := map[string]bool{}
+	for _, c := range changes {
+		switch {
+		case !wanted(c.Name):
+			_ = root.Remove(files.DraftOf(c.Name)) // if a crash left one
+		case c.OldMode == git.ModeSubmodule, c.Mode == git.ModeSubmodule:
+		case c.Mode == git.ModeNone:
+			removed[c.Name] = true
+		default:
+			written = append(written, c)
+		}
+	}
 	if err := r.checkRoom(ctx, root, written, removed); err != nil {
 		return err
 	}
@@ -76,7 +79,7 @@ func (r Repo) lay(ctx context.Context, from, to string, wanted func(name string)
 			dir = path.Dir(dir)
 		}
 	}
-	return r.write(ctx, root, written)
+	return r.write(ctx, root, written, hasty)
 }
 
 // checkRoom refuses to add a file where there is one with other content, or where a link leads.

@@ -13,6 +13,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	drafts "github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/workspace"
 	"github.com/fleet/fleet/internal/worktree"
 )
@@ -134,7 +135,7 @@ func TestMergingAgainFinishesALayThatWasCutShort(t *testing.T) {
 	const long = "1\n2\n3\n4\n5\n6\n"
 	to := r.become(files{"first": "new\n", "second": "new\n" + long, "moved/here": long + "7\n"})
 	from := r.become(files{"first": "old\n", "second": long, "moving": long + "7\n"})
-	now := r.become(files{"first": "new\n", "second": long + "mine\n", "moved/.fleet-draft": "1\n"})
+	now := r.become(files{"first": "new\n", "second": long + "mine\n", drafts.DraftOf("moved/here"): "1\n"})
 	check(r.FinishLay(ctx, from, to, now))
 	now = r.snapshot()
 	m := must(r.Merge(ctx, from, now, to))
