@@ -98,6 +98,7 @@ func (a *app) openWith(flags []config.Flag) error {
 	}
 	if err == nil {
 		a.host = runs.NewHost(c, dir, os.Environ())
+		a.host.Warn = func(text string) { a.notef("fleet: warning: %s", text) }
 		if a.launched != nil {
 			a.host.Starter = a.launched.Starter
 		}

@@ -41,7 +41,7 @@ var opsSettings = []Setting{
 	{Env: "FLEET_TRUST_WINDOW_HOURS", Key: "trust.windowHours", Default: "72", Help: "The age in hours up to which a task counts double in scores.", field: func(c *Config) any { return &c.Ops.WindowHours }},
 	{Env: "FLEET_WORKSPACE", Key: "workspace", Help: "The folder of the standing agents. Runs do not work there.", field: func(c *Config) any { return &c.Ops.Workspace }},
 	{Key: "skillsDir", Help: "The folder of the standing agents' skills.", field: func(c *Config) any { return &c.Ops.SkillsDir }},
-	{Env: "FLEET_LOG", Help: "The log of dispatches to read, in place of log.jsonl in fleet's home.", field: func(c *Config) any { return &c.Ops.Log }},
+	{Env: "FLEET_LOG", Help: "The log of dispatches, in place of log.jsonl in fleet's home.", field: func(c *Config) any { return &c.Ops.Log }},
 	{Env: "FLEET_STATE_DIR", Help: "Where the last report is remembered, in place of state in fleet's home.", field: func(c *Config) any { return &c.Ops.StateDir }},
 	{Env: "FLEET_ADAPTERS_DIR", Help: "The folder of drop-in adapters, in place of adapters in fleet's home.", field: func(c *Config) any { return &c.Ops.AdaptersDir }},
 	{Env: "FLEET_ADAPTER_TIMEOUT", Default: "6", Help: "The seconds that one probe may take.", field: func(c *Config) any { return &c.Ops.AdapterSeconds }},

@@ -29,6 +29,8 @@ type Host struct {
 	Unsaved map[string]string
 	// Remote, if set, keeps its runs in place of the store.
 	Remote Remote
+	// Warn, if set, hears of faults that stop nothing.
+	Warn func(text string)
 
 	checkout workspace.Checkout
 	mu       sync.Mutex

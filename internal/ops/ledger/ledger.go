@@ -28,9 +28,11 @@ type Entry = tasklog.Entry
 
 // Read returns every entry of log.jsonl and of the journal, the newest first. Of a task that is in both, the journal's counts.
 func Read(h *runs.Host) ([]Entry, error) {
-	entries, err := tasklog.Read(h.Config.Ops.Log)
+	entries, warning, err := tasklog.Read(h.Config.Ops.Log)
 	if err != nil {
 		return nil, err
+	} else if warning != "" && h.Warn != nil {
+		h.Warn(warning)
 	}
 	work, err := Work(h, "")
 	known := map[string]bool{}
