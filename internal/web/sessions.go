@@ -27,7 +27,7 @@ func (s *Server) sessionRuns(store *journal.Store, name string, limit int) ([]*j
 	}
 	turns, errTurns := store.StartedBy(journal.TurnStarter+found.ID+"/", limit)
 	workers, errWorkers := store.StartedBy("session/"+found.ID+"/", limit)
-	all := append(turns, workers...)
+	all := slices.Concat(turns, workers)
 	slices.SortFunc(all, func(a, b *journal.Run) int { return b.Started.Compare(a.Started) })
 	return all[:min(len(all), limit)], errors.Join(errTurns, errWorkers)
 }

@@ -74,7 +74,7 @@ export function inspectorView(film, view) {
     const detail = await view.source.step(step.at), message = known && detail.result?.message;
     const draw = {
       Conversation: () => conversation(detail, until),
-      Result: () => outcome(detail, known, step.kind === "ask"),
+      Result: () => outcome(detail, known && step.status !== "running", step.kind),
       Inputs: () => (detail.inputs ? fields(detail.inputs) : empty("It has no inputs.")),
       Log: () => log(detail.log, view.source.log && ((to) => view.source.log(step.at, to))),
     }[name];

@@ -1,6 +1,6 @@
 // The parts of a step that the inspector shows.
 import { fill, h } from "./dom.js";
-import { bytes, count, empty, failure, text } from "./format.js";
+import { bytes, count, date, duration, empty, failure, text } from "./format.js";
 
 export const block = (title, value, style = "") => value != null && value !== "" && h(`section.block${style}`, {}, h("h4", {}, title), h("pre", {}, text(value)));
 
@@ -37,10 +37,11 @@ function scriptBlock(script) {
   return lines > 10 ? h("details.block", {}, h("summary.dim", {}, `script, ${count(lines, "line")}`), h("pre", {}, script)) : block("script", script);
 }
 
-export function outcome({ script, inputs, result }, settled, asks) {
+export function outcome({ script, inputs, result }, settled, kind) {
   const { text: printed, output, reverted } = (settled && result) || {};
   const parts = [
-    block("question", asks ? inputs?.prompt : null),
+    block("question", kind === "ask" ? inputs?.prompt : null),
+    kind === "wait" && inputs?.until && block("sleeps", `${duration(inputs.wait)}, until ${date(inputs.until)}`),
     block("printed", printed), block("output", output), block("protected files that were put back", reverted?.join("\n")), scriptBlock(script),
   ];
   return parts.some(Boolean) ? parts : empty(settled ? "It gave no output." : "It has no result yet.");
