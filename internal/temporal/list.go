@@ -102,13 +102,13 @@ func (s *Service) search(query string, limit int, known []runs.Listing, wanted f
 
 // describe returns a run's listing as it is now.
 func (s *Service) describe(id string) (flow.Listing, error) {
-	described, err := s.DescribeWorkflowExecution(s.ctx, id, "")
+	described, err := s.DescribeWorkflow(s.ctx, id, "")
 	if is[*serviceerror.NotFound](err) {
 		return flow.Listing{}, noRun(id)
 	} else if err != nil {
 		return flow.Listing{}, err
 	}
-	return s.listing(described.GetWorkflowExecutionInfo())
+	return s.listing(described.RawResponse.GetWorkflowExecutionInfo())
 }
 
 func (s *Service) listing(info *workflow.WorkflowExecutionInfo) (l flow.Listing, err error) {
