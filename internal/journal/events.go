@@ -69,7 +69,8 @@ func (r *Run) create(events []byte) error {
 		if _, err := tx.Exec("INSERT OR IGNORE INTO definitions VALUES (?, ?)", r.Definitions, r.files); err != nil {
 			return err
 		}
-		const insert = "INSERT INTO runs (id, project, starter, header, status, summary) VALUES (?, ?, ?, ?, ?, '{}') RETURNING seq"
+		const insert = `INSERT INTO runs (seq, id, project, starter, header, status, summary)
+			VALUES (1 + max((SELECT seq FROM removed), (SELECT coalesce(max(seq), 0) FROM runs)), ?, ?, ?, ?, ?, '{}') RETURNING seq`
 		if err := tx.QueryRow(insert, r.ID, r.Workspace, r.Starter, jsonColumn{r.Header}, string(machine.Running)).Scan(&seq); err != nil {
 			return err
 		}

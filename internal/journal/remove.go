@@ -26,6 +26,7 @@ var upkeeps = map[string]upkeep{
 	"commits":     {}, // they go with their run
 	"definitions": {sweep: "DELETE FROM definitions WHERE hash NOT IN (SELECT header ->> 'definitions' FROM runs)"},
 	"requests":    {}, // likewise
+	"removed":     {},
 	"items": {
 		needs: "SELECT DISTINCT run, 'it holds work items' FROM items WHERE state = 'claimed'",
 		sweep: "DELETE FROM items WHERE state = 'free' AND failures = 0",
@@ -86,6 +87,7 @@ func (s *Store) Remove(ids []string) error {
 		for _, id := range ids {
 			const remove = `DELETE FROM commits WHERE id >= (SELECT seq << 32 FROM runs WHERE id = :id) AND id < (SELECT (seq + 1) << 32 FROM runs WHERE id = :id);
 				DELETE FROM requests WHERE run = (SELECT seq FROM runs WHERE id = :id);
+				UPDATE removed SET seq = runs.seq FROM runs WHERE id = :id AND runs.seq > removed.seq;
 				DELETE FROM runs WHERE id = :id`
 			if _, err := tx.Exec(remove, sql.Named("id", id)); err != nil {
 				return err
