@@ -77,6 +77,8 @@ func (c *checker) binary(n *ast.BinaryNode) *Type {
 func arithmetic(left, right *Type) *Type {
 	if !left.known() || !right.known() {
 		return nil
+	} else if left.Kind == Int && right.Kind == Int {
+		return intType
 	}
 	return &Type{Kind: max(left.Kind, right.Kind)}
 }

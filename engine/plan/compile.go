@@ -53,6 +53,7 @@ type compiler struct {
 	// compiled holds nil for a workflow that is still on the call stack.
 	compiled map[*definitions.File]*Workflow
 	stack    []*definitions.Workflow
+	mapTypes types // the latest, by first key
 	// hasIntake asks for types even when Unchecked, as FanOuts follows items by them.
 	hasIntake bool
 	site      *Site // set only by SiteOf
@@ -63,7 +64,7 @@ func newCompiler(p Params) *compiler {
 	if p.Cache == nil {
 		p.Cache = new(Cache)
 	}
-	return &compiler{Params: p, plan: &Plan{params: p}, used: map[*definitions.File]bool{}, compiled: map[*definitions.File]*Workflow{}}
+	return &compiler{Params: p, plan: &Plan{params: p}, used: map[*definitions.File]bool{}, compiled: map[*definitions.File]*Workflow{}, mapTypes: types{}}
 }
 
 // Compile checks a workflow and returns its plan. The error, a

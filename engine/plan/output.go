@@ -39,10 +39,7 @@ func (c *compiler) declare(w *Workflow, s *Stage) {
 			s.output = s.callee.outputsType()
 		}
 	case def.Kind == definitions.Set && len(def.Set) > 0:
-		s.output = objectOf(types{})
-		for _, e := range def.Set {
-			s.output.Fields[e.Key.Value] = nil
-		}
+		s.output = c.mapType(def.Set, func(int) *expression.Type { return nil })
 	case def.Kind == definitions.Items:
 		c.declareIntake(s)
 	case def.Kind == definitions.GitHub:

@@ -53,12 +53,34 @@ func (c *compiler) list(items []*definitions.Value, in scope, f *form) *Template
 }
 
 func (c *compiler) entries(entries []definitions.Entry, in scope, f *form) *Template {
-	t := &Template{typ: objectOf(make(types, len(entries))), fields: make([]Field, len(entries))}
+	t := &Template{fields: make([]Field, len(entries))}
 	for i, e := range entries {
 		t.fields[i] = Field{e.Key.Value, c.value(e.Value, in, f)}
-		t.typ.Fields[e.Key.Value] = t.fields[i].Value.typ
 	}
+	t.typ = c.mapType(entries, func(i int) *expression.Type { return t.fields[i].Value.typ })
 	return t.fold()
+}
+
+// mapType returns the type of a map, given that of each entry. A large workflow repeats
+// a few shapes, so a map shares the type of the last that began with its key, if that fits.
+func (c *compiler) mapType(entries []definitions.Entry, typeAt func(int) *expression.Type) *expression.Type {
+	if len(entries) == 0 {
+		return objectOf(types{})
+	}
+	t := c.mapTypes[entries[0].Key.Value]
+	fits := t != nil && len(t.Fields) == len(entries)
+	for i := 0; fits && i < len(entries); i++ {
+		field, has := t.Fields[entries[i].Key.Value]
+		fits = has && field == typeAt(i)
+	}
+	if !fits {
+		t = objectOf(make(types, len(entries)))
+		for i, e := range entries {
+			t.Fields[e.Key.Value] = typeAt(i)
+		}
+		c.mapTypes[entries[0].Key.Value] = t
+	}
+	return t
 }
 
 func (c *compiler) text(text definitions.Text, in scope, f *form) *Template {

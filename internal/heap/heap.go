@@ -12,7 +12,7 @@ import (
 const ceiling = 435 << 20
 
 // Restrain has the collector work harder as the process nears ceiling. Past that
-// the limit stays half as much again as what is live, so that it never thrashes.
+// the limit stays a third above what is live, so that it never thrashes.
 // It yields to GOMEMLIMIT, and does nothing until the first collection.
 func Restrain() {
 	if os.Getenv("GOMEMLIMIT") == "" {
@@ -27,7 +27,7 @@ func afterCollection(limit int64) {
 func adjust(limit int64) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	wanted := max(ceiling, int64(live[0].Value.Uint64())*3/2)
+	wanted := max(ceiling, int64(live[0].Value.Uint64())*4/3)
 	if wanted != limit { // setting it stops the world
 		debug.SetMemoryLimit(wanted)
 	}

@@ -22,7 +22,7 @@ func TestLimitFollowsWhatIsLive(t *testing.T) {
 	Restrain()
 	awaitLimit(t, func(limit int64) bool { return limit == ceiling })
 	live := make([]byte, ceiling) // never touched, so never resident
-	awaitLimit(t, func(limit int64) bool { return limit >= ceiling*3/2 })
+	awaitLimit(t, func(limit int64) bool { return limit >= ceiling*4/3 })
 	runtime.KeepAlive(live)
 	awaitLimit(t, func(limit int64) bool { return limit == ceiling })
 }
