@@ -52,7 +52,7 @@ type Stage struct {
 	Ask, Choices, Wait *Value
 	Workflow           Text
 	With               []Entry
-	Intake             IntakeUse
+	Intake             *IntakeUse
 	GitHub, Tasks      *Request
 
 	Output                                                                *Value // the schema as written

@@ -4,6 +4,7 @@ func stageKeys() table[Stage] {
 	type S = Stage
 	names, rules, count, duration := listOf(text()), listOf(rule()), template("integer"), textTemplate()
 	session := mapped(oneOf("fresh", "continue"), func(word string) bool { return word == "continue" })
+	intake := mapped(intakeUse(), func(use IntakeUse) *IntakeUse { return &use })
 	return table[S]{
 		field("name", text(), func(s *S) *Text { return &s.Name }, "The stage's name: letters, digits, - and _."),
 		field("after", names, func(s *S) *[]Text { return &s.After }, "The stages that it waits for. By default the one above it; [] starts at once."),
@@ -36,7 +37,7 @@ func stageKeys() table[Stage] {
 		field("wait", duration, func(s *S) **Value { return &s.Wait }, "How long to sleep, such as 10m."),
 		field("workflow", text(), func(s *S) *Text { return &s.Workflow }, "Another workflow to run."),
 		field("with", entries(), func(s *S) *[]Entry { return &s.With }, "That workflow's params."),
-		field("intake", intakeUse(), func(s *S) *IntakeUse { return &s.Intake }, "Lists and claims the work items that are not yet done or claimed."),
+		field("intake", intake, func(s *S) **IntakeUse { return &s.Intake }, "Lists and claims the work items that are not yet done or claimed."),
 		field("github", action(), func(s *S) **Request { return &s.GitHub }, "One action on GitHub."),
 		field("tasks", taskAction(), func(s *S) **Request { return &s.Tasks }, "One action on the project's tasks."),
 
