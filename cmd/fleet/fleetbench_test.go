@@ -44,6 +44,8 @@ func TestBenchMeasuresEveryRow(t *testing.T) {
 		`Chain of 200 .* 2 × make +\| [\d.]+ +\| (met|missed)`,
 		`journal bytes a stage +\| \d+ +\| missed`, // two stages do not pay for a database
 		`100,000 items .* 500 MiB +\| [\d.]+ +\| met`,
+		`each with an expression .* 500 MiB +\| [\d.]+ +\| met`,
+		`40 MiB +\| [\d.]+ .* read from disk`,
 		`Resume at the last .* \| (met|missed)`,
 		"`show` with .* \\| (met|missed)",
 		`50,000 files .* \| (met|missed)`,

@@ -12,9 +12,14 @@ import (
 )
 
 const (
-	condaPackages = "go-task=3.51.1"
-	npmPackages   = "@langchain/langgraph@1.7.5 @langchain/langgraph-checkpoint-sqlite@1.0.4 @langchain/core@1.5.1 better-sqlite3@12.11.1 zod@4.6.7"
+	taskPackage = "github.com/go-task/task/v3/cmd/task@v3.54.0"
+	npmPackages = "@langchain/langgraph@1.7.5 @langchain/langgraph-checkpoint-sqlite@1.0.4 @langchain/core@1.5.1 better-sqlite3@12.11.1 zod@4.6.7"
 )
+
+// release builds a command into a folder, as both fleet and go-task build their releases.
+func (b *bench) release(pkg, dir string) error {
+	return b.tool([]string{"go", "install", "-trimpath", "-ldflags=-s -w", pkg}, "CGO_ENABLED=0", "GOBIN="+dir)
+}
 
 // install compiles better-sqlite3 against node's own headers, so that all comes from the two registries.
 func (b *bench) install() error {
@@ -25,9 +30,8 @@ func (b *bench) install() error {
 	if err != nil {
 		return err
 	}
-	conda := []string{"micromamba", "create", "-qy", "-p", filepath.Join(b.Dir, "conda"), "-c", "conda-forge", condaPackages}
 	npm := append([]string{"npm", "install", "--prefix", b.Dir, "--save-exact", "--no-audit", "--no-fund"}, strings.Fields(npmPackages)...)
-	return errors.Join(b.tool(conda), b.tool(npm, "npm_config_build_from_source=true", "npm_config_nodedir="+filepath.Dir(filepath.Dir(node))))
+	return errors.Join(b.release(taskPackage, filepath.Join(b.Dir, "bin")), b.tool(npm, "npm_config_build_from_source=true", "npm_config_nodedir="+filepath.Dir(filepath.Dir(node))))
 }
 
 // tool runs a program that is not measured, with the user's environment.
@@ -45,7 +49,7 @@ func (b *bench) tool(argv []string, env ...string) error {
 func (b *bench) findPrograms() error {
 	if b.Fleet == "" {
 		b.Fleet = filepath.Join(b.scratch, "fleet")
-		if err := b.tool([]string{"go", "build", "-o", b.Fleet, "github.com/fleet/fleet/cmd/fleet"}, "CGO_ENABLED=0"); err != nil {
+		if err := b.release("github.com/fleet/fleet/cmd/fleet", b.scratch); err != nil {
 			return fmt.Errorf("%w; run this in fleet's checkout, or give --fleet", err)
 		}
 	}
@@ -69,7 +73,7 @@ func (b *bench) findPrograms() error {
 
 // locate prefers what install left to what is on PATH.
 func (b *bench) locate(p *program) (version string, err error) {
-	if installed, err := exec.LookPath(filepath.Join(b.Dir, "conda", "bin", p.binary)); err == nil {
+	if installed, err := exec.LookPath(filepath.Join(b.Dir, "bin", p.binary)); err == nil {
 		p.binary = installed
 	}
 	dir, err := os.MkdirTemp(b.scratch, "")

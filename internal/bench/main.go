@@ -20,7 +20,7 @@ import (
 )
 
 type options struct {
-	Install bool          `help:"Install go-task with micromamba and LangGraph with npm, and measure nothing."`
+	Install bool          `help:"Install go-task with go and LangGraph with npm, and measure nothing."`
 	Rows    []string      `enum:"${rows}" default:"${rows}" help:"The rows to measure: ${enum}."`
 	Peers   []string      `enum:"${peers},none" help:"The peers to run: ${enum}. By default, all that are installed."`
 	Fleet   string        `type:"existingfile" placeholder:"FILE" help:"The binary to measure. By default, this checkout is built."`

@@ -28,6 +28,7 @@ func rows() []row {
 		{"ordinary", (*bench).ordinary},
 		{"stages", atScale("Chain of 100,000", chain)},
 		{"items", atScale("100,000 items", items)},
+		{"expressions", (*bench).expressions},
 		{"resume", (*bench).resume},
 		{"stored", (*bench).stored},
 		{"repository", (*bench).largeRepository},
@@ -96,12 +97,15 @@ func (b *bench) ordinary() error {
 	if err != nil {
 		return err
 	}
-	forgetOwnPeak()
-	s, err := b.sample(c)
+	peak, err := b.peak(c)
 	if err != nil {
 		return err
 	}
 	kept, err := bytesUnder(c.home())
+	if err != nil {
+		return err
+	}
+	fromDisk, err := b.peakFromDisk(c)
 	if err != nil {
 		return err
 	}
@@ -114,7 +118,8 @@ func (b *bench) ordinary() error {
 		syncs.Measured, syncs.Detail = float64(count)/float64(n), fmt.Sprint(count, " in all")
 	}
 	b.report.add(
-		goal{Work: title, Limit: 40, Unit: "MiB", Measured: float64(s.peak) / (1 << 20)},
+		goal{Work: title, Limit: 40, Unit: "MiB", Measured: peak, Detail: "the binary as it was built"},
+		goal{Work: title, Limit: 40, Unit: "MiB", Measured: fromDisk, Detail: "the binary read from disk"},
 		syncs,
 		goal{Work: title, Limit: 1024, Unit: "journal bytes a stage", Measured: float64(kept) / float64(n), Detail: bytesText(kept) + " in all"},
 	)

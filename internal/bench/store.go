@@ -42,7 +42,7 @@ func (b *bench) stored() error {
 			return err
 		}
 		filling, ctx := errgroup.WithContext(b.ctx)
-		filling.SetLimit(runtime.NumCPU())
+		filling.SetLimit(2 * runtime.NumCPU()) // each spends some of its time waiting for the disk
 		for ; runs > 0 && ctx.Err() == nil; runs-- {
 			filling.Go(func() error {
 				_, err := b.do(c)
