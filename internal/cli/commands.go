@@ -1,38 +1,24 @@
 package cli
 
-import (
-	"cmp"
-	"reflect"
-	"slices"
-	"strings"
-
-	"github.com/alecthomas/kong"
-
-	"github.com/fleet/fleet/internal/config"
-	"github.com/fleet/fleet/internal/runs"
-)
-
 // commands is the registry of commands. Each has a Run(*app) method.
 type commands struct {
-	Run     runCmd     `cmd:"" group:"Workflows" help:"Run a workflow. Also: fleet /NAME [params], fleet -p \"/NAME [params]\"."`
-	Resume  resumeCmd  `cmd:"" group:"Workflows" help:"Carry on a run that was interrupted or is waiting."`
-	Cancel  cancelCmd  `cmd:"" group:"Workflows" help:"End a run and all of its processes."`
-	Approve approveCmd `cmd:"" group:"Workflows" help:"Say yes to a run that waits for a person."`
-	Reject  rejectCmd  `cmd:"" group:"Workflows" help:"Say no to a run that waits for a person."`
-	Runs    runsCmd    `cmd:"" group:"Workflows" help:"List this project's runs."`
-	Show    showCmd    `cmd:"" group:"Workflows" help:"Describe a run."`
-	Items   itemsCmd   `cmd:"" group:"Workflows" help:"List or reset the work items that intakes have given to runs."`
-	Logs    logsCmd    `cmd:"" group:"Workflows" help:"Print what a run's commands and agents printed."`
-	Diff    diffCmd    `cmd:"" group:"Workflows" help:"Print what a run, or a stage of it, changed."`
-	Undo    undoCmd    `cmd:"" group:"Workflows" help:"Take a run's changes out of the working tree, and keep other edits."`
-	Fork    forkCmd    `cmd:"" group:"Workflows" help:"Do a run again from one of its stages, in a new worktree."`
-
+	Run      runCmd      `cmd:"" group:"Workflows" help:"Run a workflow. Also: fleet /NAME [params], fleet -p \"/NAME [params]\"."`
+	Resume   resumeCmd   `cmd:"" group:"Workflows" help:"Carry on a run that was interrupted or is waiting."`
+	Cancel   cancelCmd   `cmd:"" group:"Workflows" help:"End a run and all of its processes."`
+	Approve  approveCmd  `cmd:"" group:"Workflows" help:"Say yes to a run that waits for a person."`
+	Reject   rejectCmd   `cmd:"" group:"Workflows" help:"Say no to a run that waits for a person."`
+	Runs     runsCmd     `cmd:"" group:"Workflows" help:"List this project's runs."`
+	Show     showCmd     `cmd:"" group:"Workflows" help:"Describe a run."`
+	Items    itemsCmd    `cmd:"" group:"Workflows" help:"List or reset the work items that intakes have given to runs."`
+	Logs     logsCmd     `cmd:"" group:"Workflows" help:"Print what a run's commands and agents printed."`
+	Diff     diffCmd     `cmd:"" group:"Workflows" help:"Print what a run, or a stage of it, changed."`
+	Undo     undoCmd     `cmd:"" group:"Workflows" help:"Take a run's changes out of the working tree, and keep other edits."`
+	Fork     forkCmd     `cmd:"" group:"Workflows" help:"Do a run again from one of its stages, in a new worktree."`
 	Worktree worktreeCmd `cmd:"" group:"Workflows" help:"List and remove the worktrees that runs have left."`
 
-	List  listCmd  `cmd:"" group:"Definitions" help:"List the definitions of every tier."`
-	Check checkCmd `cmd:"" group:"Definitions" help:"Find the faults in definitions without running anything."`
-	Allow allowCmd `cmd:"" group:"Definitions" help:"Review this project's definitions, and trust them as they are now."`
-
+	List       listCmd       `cmd:"" group:"Definitions" help:"List the definitions of every tier."`
+	Check      checkCmd      `cmd:"" group:"Definitions" help:"Find the faults in definitions without running anything."`
+	Allow      allowCmd      `cmd:"" group:"Definitions" help:"Review this project's definitions, and trust them as they are now."`
 	New        newCmd        `cmd:"" group:"Definitions" help:"Write a small working definition to start from."`
 	Test       testCmd       `cmd:"" group:"Definitions" help:"Run workflows' tests, with stubs in place of agents and commands."`
 	Explain    explainCmd    `cmd:"" group:"Definitions" help:"Show a definition's origin, prompts, permissions and worst case."`
@@ -40,19 +26,52 @@ type commands struct {
 	Schema     schemaCmd     `cmd:"" group:"Definitions" help:"Print the JSON Schemas of definitions and tests."`
 	Completion completionCmd `cmd:"" group:"Definitions" help:"Print the script that gives a shell completion."`
 
-	sessionCommands  `embed:"" group:"Conversation"`
-	taskCommands     `embed:"" group:"Tasks and loops"`
-	scheduleCommands `embed:"" group:"Schedules and servers"`
-	webCommands      `embed:"" group:"Schedules and servers"`
-	editorCommands   `embed:"" group:"Schedules and servers"`
-	channelCommands  `embed:"" group:"Schedules and servers"`
-	dispatchCommands `embed:"" group:"Standing agents"`
-	monitorCommands  `embed:"" group:"Monitoring"`
-	storeCommands    `embed:"" group:"Upkeep"`
-	upkeepCommands   `embed:"" group:"Upkeep"`
-	teamCommands     `embed:"" group:"Sharing"`
-	settingsCommands `embed:"" group:"Settings"`
-	mcpCommands      `embed:"" group:"Settings"`
+	Sessions sessionsCmd `cmd:"" group:"Conversation" help:"List this project's conversations. fleet alone begins one, and fleet --resume carries one on."`
+
+	Tasks tasksCmd `cmd:"" group:"Tasks and loops" help:"List, add and remove this project's tasks; /loop-target does them."`
+	Loops loopsCmd `cmd:"" group:"Tasks and loops" help:"List or stop the loops that have not ended. Also: fleet /loops."`
+
+	Schedule  scheduleCmd  `cmd:"" group:"Schedules and servers" help:"Have the daemon run workflows at set times."`
+	Serve     serveCmd     `cmd:"" group:"Schedules and servers" help:"Run the daemon, until it is interrupted."`
+	Status    statusCmd    `cmd:"" group:"Schedules and servers" help:"Say whether the server is up, and where."`
+	Dashboard dashboardCmd `cmd:"" group:"Schedules and servers" help:"Print a link that signs a browser in to the dashboard, starting that if no server is up."`
+	Token     tokenCmd     `cmd:"" group:"Schedules and servers" help:"Print a new token for the API."`
+	LSP       lspCmd       `cmd:"" name:"lsp" group:"Schedules and servers" help:"Be an editor's language server for definitions, on stdin and stdout."`
+	Skill     skillCmd     `cmd:"" group:"Schedules and servers" help:"Print the SKILL.md that teaches a coding agent to write and run workflows."`
+	Telegram  telegramCmd  `cmd:"" group:"Schedules and servers" help:"Pair, list and unpair the chats that may steer fleet."`
+
+	Task     dispatchCmd `cmd:"" group:"Standing agents" help:"Give a task to a standing agent or a role, and print its reply as it comes."`
+	Parallel parallelCmd `cmd:"" group:"Standing agents" help:"Split a task by type of work, and give each part to the most reliable agent."`
+	Steer    steerCmd    `cmd:"" group:"Standing agents" help:"Send a message to an agent, or a run's stage, as it works."`
+	Watch    watchCmd    `cmd:"" group:"Standing agents" help:"Follow what an agent or a run says."`
+	Kill     killCmd     `cmd:"" group:"Standing agents" help:"Stop an agent's work, or a run's stage."`
+	Log      ledgerCmd   `cmd:"" group:"Standing agents" help:"List the dispatched tasks and their outcomes."`
+	Policy   policyCmd   `cmd:"" group:"Standing agents" help:"Show and change the constitution: rules that go with prompts."`
+	Trust    trustCmd    `cmd:"" group:"Standing agents" help:"Score every agent's reliability."`
+	Score    scoreCmd    `cmd:"" group:"Standing agents" help:"Break agents' scores down by type of task, and check them against CI."`
+
+	Health   healthCmd   `cmd:"" group:"Monitoring" help:"Probe every gateway, endpoint, runtime and service."`
+	Agents   agentsCmd   `cmd:"" group:"Monitoring" help:"List the standing agents and the runtimes, with their status and latency."`
+	Sitrep   sitrepCmd   `cmd:"" group:"Monitoring" help:"Report what has changed since the last report."`
+	Audit    auditCmd    `cmd:"" group:"Monitoring" help:"Look for faults and risks in the settings, agents, CI, resources and backups."`
+	CI       ciCmd       `cmd:"" name:"ci" group:"Monitoring" help:"Show how GitHub Actions stands in the configured repositories."`
+	Skills   skillsCmd   `cmd:"" group:"Monitoring" help:"List the skills installed for standing agents. For those of roles: fleet list skills."`
+	Adapters adaptersCmd `cmd:"" group:"Monitoring" help:"List the adapters, and what each one probes."`
+	Runtime  runtimeCmd  `cmd:"" group:"Monitoring" help:"Add, probe and remove things to watch."`
+
+	GC      gcCmd      `cmd:"" name:"gc" group:"Upkeep" help:"Remove old runs that have ended, and give their room back to the disk."`
+	Init    initCmd    `cmd:"" group:"Upkeep" help:"Write a first config.json, with the gateways that are running."`
+	Backup  backupCmd  `cmd:"" group:"Upkeep" help:"Copy the settings without their secrets, the definitions, and the journal with its schedules."`
+	Restore restoreCmd `cmd:"" group:"Upkeep" help:"Put a backup in place, and keep what it replaces."`
+	Update  updateCmd  `cmd:"" group:"Upkeep" help:"Look for a newer release, and with --install install it."`
+	Version versionCmd `cmd:"" group:"Upkeep" help:"Print fleet's version. Also: fleet --version."`
+
+	Team teamCmd `cmd:"" group:"Sharing" help:"Share definitions through a git repository: sync, status, diff, publish."`
+
+	Config   configCmd   `cmd:"" group:"Settings" help:"Show and change config.json. Also: /config."`
+	Diagnose diagnoseCmd `cmd:"" group:"Settings" help:"Show the bypasses in force, and where each setting comes from. Also: /diagnose."`
+	Doctor   doctorCmd   `cmd:"" group:"Settings" help:"Check that this machine can run workflows."`
+	MCP      mcpCmd      `cmd:"" name:"mcp" group:"Settings" help:"Manage the MCP servers that agents get, or be one."`
 }
 
 // runArg is the first argument of the commands that act on a run.
@@ -60,75 +79,8 @@ type runArg struct {
 	ID string `arg:"" name:"run" help:"A run's id, a unique prefix of one, or \"last\"."`
 }
 
-// parse runs any command but run. Those whose words are not all fleet's own skip the parser.
-func (a *app) parse(args []string) error {
-	switch args[0] {
-	case "__complete":
-		return a.completeLine(args[1:])
-	case "--version":
-		return a.ownCommand(append([]string{"version"}, args[1:]...))
-	case "fork":
-		if !slices.ContainsFunc(args, isHelp) {
-			return a.fork(args[1:])
-		}
-		args = []string{"fork", "--help"}
-	case "schedule":
-		if words, isAdd := a.cutScheduleAdd(args); isAdd {
-			return a.addSchedule(words)
-		}
-	case "explain":
-		rest, err := a.takeLeadingFlags(args[1:])
-		if err != nil {
-			return err
-		} else if len(rest) > 0 && !strings.HasPrefix(rest[0], "-") {
-			return a.explain(rest[0], rest[1:])
-		}
-		args = append(args[:1:1], rest[:min(len(rest), 1)]...)
-	}
-	if program := dropIn(args[0]); program != "" {
-		return a.runDropIn(program, args)
-	}
-	flags, args, err := config.SplitFlags(args)
-	if err != nil {
-		return runs.Usage(err)
-	}
-	a.flags = append(a.flags, flags...)
-	if len(args) > 0 && args[0] == "help" {
-		args = append(args[1:], "--help")
-	}
-	if a.printTopic(args) {
-		return errHelped
-	}
-	helped := false
-	parser, err := kong.New(grammarFor(args),
-		kong.Name("fleet"),
-		kong.Writers(a.stdout, a.stderr),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-		kong.Exit(func(int) { helped = true }),
-	)
-	if err != nil {
-		return err
-	}
-	command, err := parser.Parse(args)
-	if helped {
-		pointToSettings(a.stdout)
-		return errHelped
-	} else if err != nil {
-		return usagef("%v\nsee fleet --help", err)
-	}
-	if err := a.open(a.flags); err != nil {
-		return err
-	}
-	return a.runCommand(command)
-}
-
-// grammarFor returns the registry cut down to the command that the words begin with,
-// since kong reflects on all that it is given. For any other words it is whole.
-func grammarFor(words []string) any {
-	for _, f := range reflect.VisibleFields(reflect.TypeFor[commands]()) {
-		if len(words) > 0 && !f.Anonymous && words[0] == cmp.Or(f.Tag.Get("name"), strings.ToLower(f.Name)) {
-			return reflect.New(reflect.StructOf([]reflect.StructField{{Name: f.Name, Type: f.Type, Tag: f.Tag}})).Interface()
-		}
-	}
-	return &commands{}
+// targetArg names who or what is steered, watched or stopped.
+type targetArg struct {
+	Target string `arg:"" name:"agent" help:"A standing agent, a role, or a run: its id, a unique prefix, or \"last\"."`
+	Stage  string `help:"Which stage of the run."`
 }

@@ -9,12 +9,6 @@ import (
 	"github.com/fleet/fleet/internal/runs"
 )
 
-type settingsCommands struct {
-	Config   configCmd   `cmd:"" help:"Show and change config.json. Also: /config."`
-	Diagnose diagnoseCmd `cmd:"" help:"Show the bypasses in force, and where each setting comes from. Also: /diagnose."`
-	Doctor   doctorCmd   `cmd:"" help:"Check that this machine can run workflows."`
-}
-
 type configCmd struct {
 	List         configListCmd  `cmd:"" default:"1" help:"List every key, with its value and source."`
 	Get          configGetCmd   `cmd:"" help:"Print the value in force of a key."`

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -141,4 +142,16 @@ func (a *app) noteTask(done taskResult) {
 		line += "\n  " + done.Error
 	}
 	a.notef("%s", strings.Join(append([]string{line}, footnotes(done.report)...), "\n"))
+}
+
+// parseSpan reads a flag that is a number of units, or a duration.
+func parseSpan(flag, text string, unit time.Duration) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if n, notNumber := strconv.ParseFloat(text, 64); notNumber == nil && n < 1e6 {
+		d, err = time.Duration(n*float64(unit)), nil
+	}
+	if err != nil || d < time.Millisecond {
+		return 0, usagef("%s: %q is not a number above 0, or a duration such as 90s", flag, text)
+	}
+	return d, nil
 }

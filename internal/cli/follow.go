@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/progress"
@@ -151,3 +152,14 @@ func (a *app) printOutputs(r *runs.Report) {
 		}
 	}
 }
+
+// remarks is a runs.Watcher that passes on only what is out of the ordinary.
+type remarks struct {
+	*app
+	lead string
+}
+
+func (remarks) Event(machine.Event)      {}
+func (remarks) Change(machine.Change)    {}
+func (r remarks) Notice(n engine.Notice) { r.Note(n.Message) }
+func (r remarks) Note(text string)       { r.notef("%s: %s", r.lead, text) }

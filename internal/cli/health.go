@@ -49,3 +49,10 @@ func (a *app) showProbes(targets []probe.Target) error {
 		a.printf("%d of %d online", online, len(results))
 	})
 }
+
+func mark(well bool) string {
+	if well {
+		return "✓"
+	}
+	return "✗"
+}

@@ -33,3 +33,16 @@ func writeJSON(out io.Writer, v any, indent string) error {
 	_, err := out.Write(safe)
 	return err
 }
+
+// conclude prints a result as JSON or as text, and has the exit code say whether all is well.
+func (a *app) conclude(result any, well bool, asText func()) (err error) {
+	if a.wantsJSON() {
+		err = a.printJSON(result)
+	} else {
+		asText()
+	}
+	if err == nil && !well {
+		return exitFailed
+	}
+	return err
+}

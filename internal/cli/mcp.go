@@ -14,15 +14,13 @@ import (
 	"github.com/fleet/fleet/internal/runs"
 )
 
-type mcpCommands struct {
-	MCP struct {
-		List   mcpListCmd   `cmd:"" default:"1" help:"List your MCP servers and the project's."`
-		Add    mcpAddCmd    `cmd:"" help:"Add an MCP server: fleet mcp add NAME URL, or NAME -- COMMAND [ARGS]."`
-		Remove mcpRemoveCmd `cmd:"" help:"Remove one of your MCP servers."`
-		Status mcpStatusCmd `cmd:"" help:"Connect to the MCP servers, and list their tools."`
-		Serve  mcpServeCmd  `cmd:"" help:"Be an MCP server on stdin and stdout, through which a coding agent uses fleet."`
-		Start  mcpStartCmd  `cmd:"" hidden:""`
-	} `cmd:"" name:"mcp" help:"Manage the MCP servers that agents get, or be one."`
+type mcpCmd struct {
+	List   mcpListCmd   `cmd:"" default:"1" help:"List your MCP servers and the project's."`
+	Add    mcpAddCmd    `cmd:"" help:"Add an MCP server: fleet mcp add NAME URL, or NAME -- COMMAND [ARGS]."`
+	Remove mcpRemoveCmd `cmd:"" help:"Remove one of your MCP servers."`
+	Status mcpStatusCmd `cmd:"" help:"Connect to the MCP servers, and list their tools."`
+	Serve  mcpServeCmd  `cmd:"" help:"Be an MCP server on stdin and stdout, through which a coding agent uses fleet."`
+	Start  mcpStartCmd  `cmd:"" hidden:""`
 }
 
 // serverJSON gives only the names of variables and headers.

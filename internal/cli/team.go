@@ -10,14 +10,12 @@ import (
 	"github.com/fleet/fleet/internal/team"
 )
 
-// teamCommands need no --team: naming one is enough.
-type teamCommands struct {
-	Team struct {
-		Sync    teamSyncCmd    `cmd:"" help:"Bring the copy of the team's definitions up to date."`
-		Status  teamStatusCmd  `cmd:"" help:"Say which copy is in use, without the network."`
-		Diff    teamDiffCmd    `cmd:"" help:"Show what a sync would change."`
-		Publish teamPublishCmd `cmd:"" help:"Check a definition, and push it with what it needs to a new branch."`
-	} `cmd:"" help:"Share definitions through a git repository: sync, status, diff, publish."`
+// teamCmd needs no --team: naming it is enough.
+type teamCmd struct {
+	Sync    teamSyncCmd    `cmd:"" help:"Bring the copy of the team's definitions up to date."`
+	Status  teamStatusCmd  `cmd:"" help:"Say which copy is in use, without the network."`
+	Diff    teamDiffCmd    `cmd:"" help:"Show what a sync would change."`
+	Publish teamPublishCmd `cmd:"" help:"Check a definition, and push it with what it needs to a new branch."`
 }
 
 type (

@@ -5,12 +5,10 @@ import (
 	"github.com/fleet/fleet/internal/config"
 )
 
-type channelCommands struct {
-	Telegram struct {
-		Pair   telegramPairCmd   `cmd:"" help:"Print a link that pairs one Telegram chat with --telegram."`
-		Chats  telegramChatsCmd  `cmd:"" help:"List the Telegram chats that are paired."`
-		Unpair telegramUnpairCmd `cmd:"" help:"Take a Telegram chat's access away."`
-	} `cmd:"" help:"Pair, list and unpair the chats that may steer fleet."`
+type telegramCmd struct {
+	Pair   telegramPairCmd   `cmd:"" help:"Print a link that pairs one Telegram chat with --telegram."`
+	Chats  telegramChatsCmd  `cmd:"" help:"List the Telegram chats that are paired."`
+	Unpair telegramUnpairCmd `cmd:"" help:"Take a Telegram chat's access away."`
 }
 
 type telegramPairCmd struct{}

@@ -2,11 +2,6 @@ package cli
 
 import "slices"
 
-type scheduleCommands struct {
-	Schedule scheduleCmd `cmd:"" help:"Have the daemon run workflows at set times."`
-	Serve    serveCmd    `cmd:"" help:"Run the daemon, until it is interrupted."`
-}
-
 type scheduleCmd struct {
 	Add  scheduleAddCmd  `cmd:"" help:"Run a workflow or a loop on a cron expression or an interval."`
 	List scheduleListCmd `cmd:"" help:"List the schedules of every project, with their next times and last results."`

@@ -2,10 +2,6 @@ package cli
 
 import "github.com/fleet/fleet/internal/coordinator"
 
-type sessionCommands struct {
-	Sessions sessionsCmd `cmd:"" help:"List this project's conversations. fleet alone begins one, and fleet --resume carries one on."`
-}
-
 type sessionsCmd struct {
 	All bool `help:"List those of every project."`
 }
