@@ -6,7 +6,7 @@ import (
 	"runtime"
 )
 
-// Flush returns once some regular files are on disk.
+// Flush returns once some regular files or folders are on disk.
 func Flush(root *os.Root, names []string) error {
 	if done, err := flushTogether(root, len(names)); done {
 		return err

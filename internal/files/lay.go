@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
+	"runtime"
+	"slices"
 )
 
 // DraftOf returns where a file is written, in its own folder, before it takes its place.
@@ -35,17 +38,22 @@ func (b *Batch) Add(name string, mode fs.FileMode, content io.Reader) error {
 	return write(b.Root, draft, mode, content, old)
 }
 
-// Commit puts the drafts on disk, and then in their places.
+// Commit puts the drafts on disk, and then in their places, for good.
 func (b *Batch) Commit() error {
 	if err := Flush(b.Root, b.regular); err != nil {
 		return err
 	}
+	folders := map[string]bool{}
 	for ; len(b.names) > 0; b.names = b.names[1:] {
 		if err := b.Root.Rename(DraftOf(b.names[0]), b.names[0]); err != nil {
 			return err
 		}
+		folders[path.Dir(b.names[0])] = true
 	}
-	return nil
+	if runtime.GOOS == "windows" { // which cannot flush a folder
+		return nil
+	}
+	return Flush(b.Root, slices.Collect(maps.Keys(folders)))
 }
 
 // Close removes the drafts that were not committed.
