@@ -20,65 +20,65 @@ func (c choice) String() string { return strings.TrimSuffix(c.name+":"+c.model, 
 
 // choices returns what an agent runs on, and then its fallback if it has one.
 // The stage wins over the role, and that over the settings.
-func (x *Executor) choices(role *plan.Role, in plan.Inputs) ([]choice, error) {
+func (p *Params) choices(role *plan.Role, in plan.Inputs) ([]choice, error) {
 	var first choice
 	var err error
-	if first.Provider, first.name, err = x.Provider(cmp.Or(in.Provider, role.Provider)); err != nil {
+	if first.Provider, first.name, err = p.Provider(cmp.Or(in.Provider, role.Provider)); err != nil {
 		return nil, err
 	}
-	entry := x.Config.Providers[first.name]
+	entry := p.Config.Providers[first.name]
 	// The model in the settings is one of the default provider's.
 	var byDefault string
-	if _, usual, _ := x.Provider(""); usual == first.name {
-		byDefault = x.Config.WorkerModel(role.AgentType)
+	if _, usual, _ := p.Provider(""); usual == first.name {
+		byDefault = p.Config.WorkerModel(role.AgentType)
 	}
 	first.model = cmp.Or(in.Model, role.Model, byDefault, entry.Model)
 
-	fallback := cmp.Or(in.Fallback, role.Fallback, entry.Fallback, x.Config.Fallback)
+	fallback := cmp.Or(in.Fallback, role.Fallback, entry.Fallback, p.Config.Fallback)
 	if fallback == "" {
 		return []choice{first}, nil
 	}
 	name, model, explicit := strings.Cut(fallback, ":")
 	var second choice
-	if second.Provider, second.name, err = x.Provider(cmp.Or(name, first.name)); err != nil && explicit {
+	if second.Provider, second.name, err = p.Provider(cmp.Or(name, first.name)); err != nil && explicit {
 		return nil, fmt.Errorf("fallback: %w", err)
 	} else if err != nil {
 		second, model = first, fallback // a bare word that names no provider is a model
 	}
-	if second.model = cmp.Or(model, x.Config.Providers[second.name].Model); second.String() == first.String() {
+	if second.model = cmp.Or(model, p.Config.Providers[second.name].Model); second.String() == first.String() {
 		return []choice{first}, nil
 	}
 	return []choice{first, second}, nil
 }
 
 // Lane names the provider that a task calls, for engine.Params.
-func (x *Executor) Lane(t *engine.Task) (name string) {
+func (p *Params) Lane(t *engine.Task) (name string) {
 	if role := t.Step.Role; role != nil {
-		_, name, _ = x.Provider(cmp.Or(t.Inputs.Provider, role.Provider))
+		_, name, _ = p.Provider(cmp.Or(t.Inputs.Provider, role.Provider))
 	}
 	return name
 }
 
 // CheckBudget refuses a budget that some agent of a step could overrun unseen.
 // A provider that is missing, or not known until the step starts, is left until then.
-func (x *Executor) CheckBudget(step *plan.Step) error {
-	if step.Role == nil || x.Budget.USD == 0 && x.Budget.Tokens == 0 {
+func (p *Params) CheckBudget(step *plan.Step) error {
+	if step.Role == nil || p.Budget.USD == 0 && p.Budget.Tokens == 0 {
 		return nil
 	}
 	in, known := step.KnownChoice()
-	choices, err := x.choices(step.Role, in)
+	choices, err := p.choices(step.Role, in)
 	if !known || err != nil {
 		return nil
 	}
-	return x.enforceable(choices)
+	return p.enforceable(choices)
 }
 
-func (x *Executor) enforceable(choices []choice) error {
+func (p *Params) enforceable(choices []choice) error {
 	for _, c := range choices {
-		switch traits := c.Traits(x.Env); {
-		case x.Budget.USD > 0 && !traits.Cost:
+		switch traits := c.Traits(p.Env); {
+		case p.Budget.USD > 0 && !traits.Cost:
 			return fmt.Errorf("a budget in dollars cannot be enforced, as the provider %q reports no cost; limit tokens or time instead, and lift it with --budget-usd 0", c.name)
-		case x.Budget.Tokens > 0 && !traits.Tokens:
+		case p.Budget.Tokens > 0 && !traits.Tokens:
 			return fmt.Errorf("a budget of tokens cannot be enforced, as the provider %q reports none; limit time instead, and lift it with --budget-tokens 0", c.name)
 		}
 	}

@@ -31,10 +31,15 @@ type confinement struct {
 // A confined function starts its programs behind a launcher, in an environment.
 type confined = func(launcher, env []string) engine.Outcome
 
-func newConfinement(p Params) *confinement {
+// enforced reports whether the kernel confines the run's agents and gates.
+func (p *Params) enforced() bool {
 	available, _ := sandbox.Status()
+	return available && (p.Config == nil || !p.Config.Sandbox.Off)
+}
+
+func newConfinement(p Params) *confinement {
 	settings := cmp.Or(p.Config, new(config.Config)) // an Executor that only gives facts has none
-	enforced := available && !settings.Sandbox.Off
+	enforced := p.enforced()
 	return &confinement{
 		enforced:  enforced,
 		protector: gates.Protector{Workspace: p.Workspace, Globs: p.Protect},
@@ -47,21 +52,21 @@ func newConfinement(p Params) *confinement {
 }
 
 // decided reports whether an agent can write only by tool calls that fleet decides.
-func (x *Executor) decided(role *plan.Role, choices []choice) bool {
-	served := x.Servers != nil && slices.ContainsFunc(x.Servers.Servers, func(s *mcp.Server) bool { return role.Servers.Allows(s.Name, x.Config.MCPBypass()) })
+func (p *Params) decided(role *plan.Role, choices []choice) bool {
+	served := p.Servers != nil && slices.ContainsFunc(p.Servers.Servers, func(s *mcp.Server) bool { return role.Servers.Allows(s.Name, p.Config.MCPBypass()) })
 	return !role.Profile.CanShell && !role.Profile.UnknownTools && !served &&
-		!slices.ContainsFunc(choices, func(c choice) bool { return !c.Traits(x.Env).Asks })
+		!slices.ContainsFunc(choices, func(c choice) bool { return !c.Traits(p.Env).Asks })
 }
 
 // ChecksTree reports whether a step may be an agent that only a check of the
 // tree holds to its profile. That check would put back what others wrote meanwhile.
-func (x *Executor) ChecksTree(step *plan.Step) bool {
-	if step.Role == nil || x.confinement.enforced {
+func (p *Params) ChecksTree(step *plan.Step) bool {
+	if step.Role == nil || p.enforced() {
 		return false
 	}
 	in, known := step.KnownChoice()
-	choices, err := x.choices(step.Role, in)
-	return !known || err != nil || !x.decided(step.Role, choices)
+	choices, err := p.choices(step.Role, in)
+	return !known || err != nil || !p.decided(step.Role, choices)
 }
 
 // around runs an agent, giving it the words to put before its program and its

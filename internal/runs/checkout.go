@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -27,8 +26,8 @@ const heldVariable = "FLEET_CHECKOUT"
 // lockCheckout keeps a run whose agents can write apart from every other in
 // its checkout that has such agents, or steps that check the tree. It returns
 // what to add to the environment of the run's processes.
-func (r *Run) lockCheckout(ctx context.Context, x *stages.Executor, w Watcher) (env []string, unlock func(), err error) {
-	writes, checks := treeUse(r.Machine.Plan, x)
+func (r *Run) lockCheckout(ctx context.Context, p *stages.Params, w Watcher) (env []string, unlock func(), err error) {
+	writes, checks := treeUse(r.Machine.Plan, p)
 	if r.Apart || r.atGateway() || !checks && (!writes || r.visitor) {
 		return nil, func() {}, nil
 	}
@@ -107,7 +106,7 @@ func (r *Run) checkoutLock(dir string) (_ *flock.Flock, env []string, err error)
 }
 
 // treeUse reports whether a plan has agents that can change the caller's tree, and steps that check it.
-func treeUse(p *plan.Plan, x *stages.Executor) (writes, checks bool) {
+func treeUse(p *plan.Plan, given *stages.Params) (writes, checks bool) {
 	if p.Root.Open != nil {
 		return false, false
 	}
@@ -115,54 +114,20 @@ func treeUse(p *plan.Plan, x *stages.Executor) (writes, checks bool) {
 	for _, s := range stagesThrough(p, (*plan.Step).Shares) {
 		for _, step := range s.Steps {
 			writes = writes || step.Kind == plan.Agent && step.Role.Profile.Writes()
-			checks = checks || step.IsGate() && step.IsProcess() || x.ChecksTree(step)
+			checks = checks || step.IsGate() && step.IsProcess() || given.ChecksTree(step)
 		}
 	}
 	return writes, checks
 }
 
-// everyStage returns the stages of a plan's workflow and of all that it calls.
-func everyStage(p *plan.Plan) []*plan.Stage {
-	return stagesThrough(p, func(s *plan.Step) bool { return s.Callee != nil })
-}
-
-// stagesThrough is everyStage for only some of the calls.
-func stagesThrough(p *plan.Plan, follows func(*plan.Step) bool) []*plan.Stage {
-	all, seen := slices.Clone(p.Root.Stages), map[*plan.Workflow]bool{}
-	for i := 0; i < len(all); i++ {
-		if callee := all[i].Steps[0].Callee; follows(all[i].Steps[0]) && !seen[callee] {
-			seen[callee], all = true, append(all, callee.Stages...)
-		}
+// WithCheckout does work while no other run is using the checkout that holds the workspace.
+func (r *Run) WithCheckout(ctx context.Context, w Watcher, work func() error) error {
+	_, unlock, err := r.holdCheckout(ctx, r.host.Workspace(), true, w.Note, func() (bool, error) { return false, nil })
+	if unlock != nil {
+		defer unlock()
 	}
-	return all
-}
-
-// Space returns the worktree of an isolated run. It is zero for any other, and until it is ready.
-func (r *Run) Space() (space engine.Space) {
-	if root := r.Machine.Root(); root != nil {
-		space, _ = engine.SpaceOf(r.Machine, root, r.Run) // a step that needs it says why there is none
-	}
-	return space
-}
-
-// checkBranch refuses a workspace that is gone, or is on another branch than the
-// run began on. For an isolated run, that is its worktree.
-func (r *Run) checkBranch() error {
-	space := r.Space()
-	dir, began := cmp.Or(space.Dir, r.Workspace), cmp.Or(space.Branch, r.Branch)
-	if _, err := os.Stat(dir); err != nil {
-		return Usage(fmt.Errorf("the workspace of run %s is gone: %w", r.ID, err))
-	}
-	branch, _, err := workspace.Find(dir).Head()
-	if err != nil || branch == began || r.Machine.Plan.Root.Open != nil && space.Dir == "" {
+	if err != nil {
 		return err
 	}
-	return Usage(fmt.Errorf("run %s began on %s, but %s is now on %s; switch back first", r.ID, describeBranch(began), dir, describeBranch(branch)))
-}
-
-func describeBranch(name string) string {
-	if name == "" {
-		return "no branch"
-	}
-	return "branch " + name
+	return work()
 }

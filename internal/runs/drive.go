@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/fleet/fleet/engine"
@@ -14,9 +13,7 @@ import (
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/proc"
-	"github.com/fleet/fleet/internal/provider"
 	"github.com/fleet/fleet/internal/retention"
-	"github.com/fleet/fleet/internal/workspace"
 	"github.com/fleet/fleet/stages"
 )
 
@@ -42,15 +39,14 @@ func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
 	if err != nil {
 		return err
 	}
-	checker := stages.New(p)
-	if err := r.checkBudget(checker, p.Budget); err != nil {
+	if err := r.checkBudget(&p); err != nil {
 		return err
 	}
 	r.Apart = r.Apart && (r.Machine.Root() != nil || r.canPart(ctx, c, w)())
 	if r.hideWorktrees(c); r.Machine.Root() == nil {
 		r.host.reap(ctx, c.Worktrees, w)
 	}
-	env, unlock, err := r.lockCheckout(ctx, checker, w)
+	env, unlock, err := r.lockCheckout(ctx, &p, w)
 	if err != nil {
 		return err
 	}
@@ -66,51 +62,19 @@ func (r *Run) Check(c *config.Config) error {
 	if err != nil {
 		return err
 	}
-	return r.checkBudget(stages.New(p), p.Budget)
+	return r.checkBudget(&p)
 }
 
-func (r *Run) checkBudget(checker *stages.Executor, budget plan.Budget) error {
-	if budget == (plan.Budget{}) {
+func (r *Run) checkBudget(p *stages.Params) error {
+	if p.Budget == (plan.Budget{}) {
 		return nil
 	}
-	for _, s := range everyStage(r.Machine.Plan) {
-		for _, step := range s.Steps {
-			if err := checker.CheckBudget(step); err != nil {
-				return Usage(err)
-			}
+	for _, step := range Steps(r.Machine.Plan) {
+		if err := p.CheckBudget(step); err != nil {
+			return Usage(err)
 		}
 	}
 	return nil
-}
-
-func (r *Run) stageParams(c *config.Config) (stages.Params, error) {
-	budget, err := r.budget(c)
-	return stages.Params{
-		Run: r.ID, Dir: r.Workspace, StateDir: r.Dir(), Workspace: workspace.New(r.Workspace, r.Dir(), r.ID),
-		Branch: r.Branch, Base: r.Base, Tree: r.Tree, Protect: r.Machine.Plan.Protect, Origin: r.worktreeOrigin(),
-		Env: r.host.Env, Redactor: r.Redactor(), Config: c, Budget: budget, Provider: providers(c), Claims: claims{r}, Tasks: r.tasks(),
-		Company: r.Company, System: r.systemPrompt(c),
-	}, err
-}
-
-// providers finds each provider once.
-func providers(c *config.Config) func(string) (provider.Provider, string, error) {
-	type found struct {
-		provider.Provider
-		name string
-		err  error
-	}
-	var known sync.Map
-	return func(name string) (provider.Provider, string, error) {
-		cached, ok := known.Load(name)
-		if !ok {
-			var f found
-			f.Provider, f.name, f.err = findProvider(c, name)
-			cached, _ = known.LoadOrStore(name, f)
-		}
-		f := cached.(found)
-		return f.Provider, f.name, f.err
-	}
 }
 
 func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error) {

@@ -60,7 +60,7 @@ func (s sleeper) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
 	if t.Step.Kind != plan.Wait || t.At.Path != "" || r.unlock == nil || !alone(t.Stage, r.Machine.Plan.Root) {
 		return s.Executor.Execute(ctx, t)
 	}
-	writes, checks := treeUse(r.Machine.Plan, s.Executor)
+	writes, checks := treeUse(r.Machine.Plan, &s.Params)
 	r.unlock()
 	outcome := s.Executor.Execute(ctx, t)
 	if !outcome.OK() || !writes && !checks {

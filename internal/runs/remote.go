@@ -3,7 +3,6 @@ package runs
 import (
 	"context"
 	"fmt"
-	"iter"
 
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/plan"
@@ -112,29 +111,4 @@ func (r Request) Over(b plan.Budget) plan.Budget {
 // ReasonOf says why a machine's run, which has this status, failed or waits.
 func ReasonOf(m *machine.Machine, status machine.Status) string {
 	return (&Run{Machine: m}).reason(status)
-}
-
-// Steps returns the steps of a plan's workflow and of all that it calls, each with its stage.
-func Steps(p *plan.Plan) iter.Seq2[*plan.Stage, *plan.Step] {
-	return func(yield func(*plan.Stage, *plan.Step) bool) {
-		for _, s := range everyStage(p) {
-			for _, step := range s.Steps {
-				if !yield(s, step) {
-					return
-				}
-			}
-		}
-	}
-}
-
-// WithCheckout does work while no other run is using the checkout that holds the workspace.
-func (r *Run) WithCheckout(ctx context.Context, w Watcher, work func() error) error {
-	_, unlock, err := r.holdCheckout(ctx, r.host.Workspace(), true, w.Note, func() (bool, error) { return false, nil })
-	if unlock != nil {
-		defer unlock()
-	}
-	if err != nil {
-		return err
-	}
-	return work()
 }

@@ -45,10 +45,8 @@ func (r *Run) hiding(params map[string]any, env []string) *redact.Redactor {
 	defer s.mu.Unlock()
 	if s.hide == nil {
 		s.hide, s.given = r.host.Redactor.With(asVariables(r.with)), map[string]bool{}
-		for _, stage := range everyStage(r.Machine.Plan) {
-			for _, step := range stage.Steps {
-				env = append(env, step.KnownEnv()...)
-			}
+		for _, step := range Steps(r.Machine.Plan) {
+			env = append(env, step.KnownEnv()...)
 		}
 	}
 	more := asVariables(params)

@@ -27,22 +27,20 @@ func (h *Host) Servers(c *config.Config, dir string) *mcp.Set {
 func (h *Host) serversFor(p *plan.Plan, c *config.Config, dir string) (*mcp.Set, error) {
 	var set *mcp.Set
 	var faults, refusals definitions.Problems
-	for _, stage := range everyStage(p) {
-		for _, step := range stage.Steps {
-			if step.Role == nil {
-				continue
-			} else if set == nil {
-				set = h.Servers(c, dir)
-			}
-			for _, name := range step.Role.Servers.Names {
-				switch s, err := set.Find(name.Value); {
-				case err != nil:
-					faults.Errorf(name.Pos, "%v", err)
-				case s.State == mcp.Untrusted:
-					refusals.Errorf(name.Pos, "%s", s.Unusable())
-				case s.State == mcp.Invalid:
-					faults.Errorf(name.Pos, "%s", s.Unusable())
-				}
+	for _, step := range Steps(p) {
+		if step.Role == nil {
+			continue
+		} else if set == nil {
+			set = h.Servers(c, dir)
+		}
+		for _, name := range step.Role.Servers.Names {
+			switch s, err := set.Find(name.Value); {
+			case err != nil:
+				faults.Errorf(name.Pos, "%v", err)
+			case s.State == mcp.Untrusted:
+				refusals.Errorf(name.Pos, "%s", s.Unusable())
+			case s.State == mcp.Invalid:
+				faults.Errorf(name.Pos, "%s", s.Unusable())
 			}
 		}
 	}
@@ -53,8 +51,11 @@ func (h *Host) serversFor(p *plan.Plan, c *config.Config, dir string) (*mcp.Set,
 }
 
 // addServers gives a run's stages their MCP servers, as they are configured now.
-func (r *Run) addServers(p *stages.Params, w Watcher) error {
-	set, err := r.host.serversFor(r.Machine.Plan, p.Config, r.Workspace)
+func (r *Run) addServers(p *stages.Params, w Watcher) (err error) {
+	set := r.servers
+	if r.servers = nil; set == nil || p.Config != r.host.Config {
+		set, err = r.host.serversFor(r.Machine.Plan, p.Config, r.Workspace)
+	}
 	if set == nil || err != nil {
 		return err
 	}
