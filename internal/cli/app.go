@@ -29,6 +29,7 @@ type app struct {
 	host                  *runs.Host
 	args                  []string              // the whole command line
 	launched              *launch.Child         // if another fleet started this one
+	relayed               bool                  // another fleet runs this one, and passes its own flags on
 	onlyTry               func(*runs.Run) error // if set, it gets a new run in place of its being driven
 	startsRun             bool                  // the command is run, or a /NAME that is a workflow
 	dial                  Dial                  // nil in a program that reaches no Service itself
@@ -56,9 +57,13 @@ func (a *app) heedSettings() error {
 	if err := a.heedChannels(); err != nil {
 		return err
 	}
+	if err := a.refuseMisplaced(); err != nil {
+		return err
+	}
 	if err := a.heedTemporal(); err != nil {
 		return err
 	}
+	a.warnOfIdleFlags()
 	return a.attendViewer()
 }
 

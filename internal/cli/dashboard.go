@@ -121,6 +121,9 @@ func (a *app) viewer() (descriptor.Descriptor, error) {
 	}
 	server, _, up := descriptor.Find(a.ctx, web.DescriptorPath(c))
 	if up {
+		if a.flagged("listen") && !a.relayed {
+			a.notef("fleet: warning: --listen has no effect, since a server is already up at %s", server.URL())
+		}
 		return server, nil
 	}
 	if _, err := (launch.Call{Words: []string{"dashboard", "--hold", "--listen=" + c.Server.Listen}}).Start(c.Home, ""); err != nil {

@@ -40,6 +40,9 @@ func (a *app) explain(target string, words []string) error {
 	if a.host.Config, _, err = config.Load(a.flags, a.host.Getenv); err != nil {
 		return runs.Usage(err)
 	}
+	if err := a.heedSettings(); err != nil {
+		return err
+	}
 	actual, err := a.planParamsFor(a.host.Catalog)
 	if err != nil {
 		return err

@@ -34,6 +34,7 @@ func MainWith(args []string, dial Dial) int {
 	a := &app{ctx: ctx, began: time.Now(), stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, dial: dial}
 	os.Stdout = os.Stderr // what a library prints must not get into the result
 	config.AnchorPaths()
+	a.relayed, args = launch.Relayed(args)
 	a.launched, a.args = launch.Accept(args, a.stdout)
 	err := a.dispatch(a.args)
 	if a.host != nil {
@@ -88,14 +89,16 @@ func (a *app) dispatch(args []string) (err error) {
 func (a *app) ownCommand(args []string) error {
 	_, a.words, _ = config.SplitFlags(args) // parse reports the error
 	err := a.parse(args)
-	if a.host == nil && is[runs.UsageError](err) { // the words made no sense; there may be more to say of why
-		for _, word := range a.words {
-			if refusal := config.RefuseFlag(word); refusal != nil {
-				return runs.Usage(refusal)
-			}
+	if !is[runs.UsageError](err) || len(a.words) == 0 {
+		return err
+	}
+	refusal := config.RefuseCommand(a.words[0]) // the words made no sense; there may be more to say of why
+	for _, word := range a.words {
+		if flag, _, _ := strings.Cut(word, "="); strings.HasPrefix(err.Error(), "unknown flag "+flag) {
+			refusal = cmp.Or(refusal, refuseForeignFlag(word))
 		}
 	}
-	return err
+	return cmp.Or(runs.Usage(refusal), err)
 }
 
 func (a *app) takeLeadingFlags(args []string) ([]string, error) {

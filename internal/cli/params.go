@@ -46,7 +46,7 @@ func parseParams(params definitions.Params, words []string) (line paramLine, err
 			if err != nil {
 				return line, err
 			} else if flag == nil {
-				return line, cmp.Or(config.RefuseFlag(word), unknownFlag(params, word))
+				return line, cmp.Or(refuseForeignFlag(word), unknownFlag(params, word))
 			}
 			line.flags, words = append(line.flags, *flag), rest
 		}

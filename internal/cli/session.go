@@ -99,7 +99,7 @@ func (a *app) slashCommand(args []string) error {
 	case slices.ContainsFunc(fleetCommands(), func(c coordinator.Command) bool { return c.Name == name }):
 		return a.dispatch(append([]string{name}, args[1:]...))
 	}
-	return err
+	return cmp.Or(runs.Usage(config.RefuseCommand(name)), err)
 }
 
 func fleetCommands() (list []coordinator.Command) {
@@ -115,7 +115,7 @@ func fleetCommands() (list []coordinator.Command) {
 func (a *app) session(line sessionLine, text string) error {
 	text, err := a.finishCommand(text, line.others)
 	if err == nil {
-		err = cmp.Or(a.open(a.flags), a.checkSessionFlags())
+		err = cmp.Or(a.open(a.flags), checkAlone(line, text))
 	}
 	if err == nil {
 		err = a.checkChannels(line, text)
@@ -153,18 +153,19 @@ func (a *app) onTerminal() bool {
 	return isTerminal(a.stdin) && isTerminal(a.stdout) && os.Getenv("TERM") != "dumb"
 }
 
-func (a *app) checkSessionFlags() error {
-	if a.host != nil && a.host.Config.Detach {
-		return usagef("--detach is for a workflow, not a conversation")
+// checkAlone refuses --no-coordinator where there is no prompt to take, and no session by name that could take one later.
+func checkAlone(line sessionLine, text string) error {
+	if name, _ := coordinator.CommandOf(text); name != "" && line.has("no-coordinator") && !line.has("name") && !line.has("resume") && !line.has("resume-all") {
+		return usagef("--no-coordinator has no effect on /%s; it decides who takes a prompt", name)
 	}
 	return nil
 }
 
 // finishCommand adds the rest of the command line to a command, and takes the settings from the end of one of a session's.
 func (a *app) finishCommand(text string, others []string) (string, error) {
-	name, _ := coordinator.CommandOf(text)
+	name, rest := coordinator.CommandOf(text)
 	switch {
-	case slices.ContainsFunc(others, isHelp) && (name == "" || coordinator.IsCommand(name)):
+	case (isHelp(rest) || slices.ContainsFunc(others, isHelp)) && (name == "" || coordinator.IsCommand(name)):
 		return "", a.parse([]string{"--help"})
 	case name == "" && len(others) > 0:
 		return "", cmp.Or(runs.Usage(config.RefuseFlag(others[0])), usagef(`unexpected %q; a prompt goes in quotes, after -p`, others[0]))

@@ -8,11 +8,11 @@ import (
 	"strings"
 )
 
-// An Absence is a group of the settings of agents-fleet that fleet does not have.
+// An Absence is a group of the settings and commands of agents-fleet that fleet does not have.
 // Variables are given without their prefix, and they and keys may be globs.
 type Absence struct {
-	Flags, Env, Keys string // each set apart by spaces
-	Why              string
+	Flags, Env, Keys, Commands string // each set apart by spaces
+	Why                        string
 }
 
 // Absences is the table of them all.
@@ -28,15 +28,19 @@ var Absences = []Absence{
 	{Env: "COORD_INLINE_TOOL_CAP*", Why: "the coordinator has no shell, so none of its own tool calls runs long"},
 	{Env: "FIRST_DELTA_TIMEOUT_MS", Why: "the watchdog counts an agent's silence from its prompt, so it is never held off"},
 	{Keys: "coordinator coordinator.*", Why: "it tunes the coordinator of agents-fleet; here a crew and its roles do that"},
-	{Env: "RESTART_*", Why: "there is no /restart; leave, and go on with fleet --resume"},
+	{Env: "RESTART_*", Commands: "restart", Why: "a conversation sees changed definitions at once; for anything else, leave and go on with fleet --resume"},
+	{Env: "SEND_FSM CREW_V1 OUTBOX_ENV", Why: "agents-fleet does not read it either"},
 	{Keys: "linear", Why: "fleet does not count tickets in Linear"},
 	{Env: "NO_UPDATE_CHECK", Why: "with it or FLEET_NO_UPDATE_CHECK or neither, fleet looks for a release only on `fleet update`"},
 	{Keys: "policy", Why: "the rules are read from the key constitution; rename it"},
 	{Keys: "steering*", Why: "fleet draws no insights from conversations"},
-	{Flags: "hub", Env: "TELEGRAM_HUB*", Keys: "telegramHub*", Why: "the Telegram hub belongs to the control plane, which is not in this version; --telegram needs none"},
-	{Flags: "control-plane control-socket", Env: "CONTROL_* DATA_PLANE_* REGISTRY_DIR", Keys: "controlSocket", Why: "the control plane is not in this version"},
-	{Flags: "enable-cybersec-skills", Env: "CYBERSEC_SKILLS", Why: "the library of security skills is not in this version"},
-	{Env: "EVAL_SCHEDULER_DISABLED EXPERIMENT_SCHEDULER_DISABLED", Keys: "evolution* experiment* intel* shadow*", Why: "skill evolution and experiments are not in this version"},
+	{Flags: "hub", Env: "TELEGRAM_HUB*", Keys: "telegramHub*", Commands: "verbose",
+		Why: "the Telegram hub is part of a control plane, and fleet has none; --telegram steers one conversation, or the runs of fleet serve"},
+	{Flags: "control-plane control-socket", Env: "CONTROL_* DATA_PLANE_* REGISTRY_DIR", Keys: "controlSocket",
+		Why: "fleet has no control plane: the runs of one home share a journal, which every command and the API of fleet serve reach"},
+	{Flags: "enable-cybersec-skills", Env: "CYBERSEC_SKILLS", Why: "fleet ships no skills written by others; put those that you want under skills in fleet's home"},
+	{Env: "EVAL_SCHEDULER_DISABLED EXPERIMENT_SCHEDULER_DISABLED", Keys: "evolution* experiment* intel* shadow*", Commands: "fleet-intel",
+		Why: "fleet never changes a skill or a model by itself; try a change with fleet fork, compare agents with fleet score, and choose models with fleet config model-routing"},
 }
 
 // absence returns why a name is not read, or "" if the table does not have it.
@@ -60,6 +64,14 @@ func RefuseFlag(word string) error {
 		if why := absence(name, func(a Absence) string { return a.Flags }); why != "" {
 			return fmt.Errorf("%s is not supported: %s", flag, why)
 		}
+	}
+	return nil
+}
+
+// RefuseCommand returns an error if a name, without its slash, is that of a command that only agents-fleet has.
+func RefuseCommand(name string) error {
+	if why := absence(name, func(a Absence) string { return a.Commands }); why != "" {
+		return fmt.Errorf("/%s is not supported: %s", name, why)
 	}
 	return nil
 }

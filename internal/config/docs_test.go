@@ -68,9 +68,9 @@ func settingsTable() string {
 
 func absencesTable() string {
 	var table strings.Builder
-	table.WriteString("| Flags | Variables | Keys | Why |\n|---|---|---|---|\n")
+	table.WriteString("| Flags and commands | Variables | Keys | Why |\n|---|---|---|---|\n")
 	for _, a := range Absences {
-		fmt.Fprintf(&table, "| %s | %s | %s | %s |\n", code("--", a.Flags), code("_", a.Env), code("", a.Keys), a.Why)
+		fmt.Fprintf(&table, "| %s | %s | %s | %s |\n", strings.Trim(code("--", a.Flags)+", "+code("/", a.Commands), ", "), code("_", a.Env), code("", a.Keys), a.Why)
 	}
 	return table.String()
 }

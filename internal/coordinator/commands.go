@@ -66,7 +66,9 @@ func Looks(text string) bool {
 }
 
 func (c *ownCommand) call(ctx context.Context, s *Session, rest string) (output, error) {
-	if c.Args == "" && rest != "" {
+	if rest == "--help" || rest == "-h" { // which /ask would give to an agent as its task
+		return output{text: strings.TrimSpace("/"+c.Name+" "+c.Args) + ": " + c.Help}, nil
+	} else if c.Args == "" && rest != "" {
 		return output{}, usagef("/%s takes no arguments", c.Name)
 	}
 	return c.run(s, ctx, rest)

@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -10,6 +11,7 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/launch"
 	"github.com/fleet/fleet/internal/runs"
 	"github.com/fleet/fleet/internal/suggest"
@@ -46,7 +48,7 @@ func (s *Session) command(ctx context.Context, name, rest string, printed io.Wri
 		for _, c := range s.Commands() {
 			names = append(names, "/"+c.Name)
 		}
-		return output{}, usagef("there is no command /%s%s", name, suggest.Hint("/"+name, names))
+		return output{}, cmp.Or(runs.Usage(config.RefuseCommand(name)), usagef("there is no command /%s%s", name, suggest.Hint("/"+name, names)))
 	case err != nil:
 		return output{}, err
 	case def != nil:

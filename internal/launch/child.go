@@ -12,6 +12,17 @@ import (
 // marker begins the command line of a Child, and the line that it answers with.
 const marker = "__launched"
 
+// relayMarker begins the command line of a process that Run began.
+const relayMarker = "__relayed"
+
+// Relayed reports whether Run began this process, and returns the rest of its command line.
+func Relayed(args []string) (bool, []string) {
+	if len(args) == 0 || args[0] != relayMarker {
+		return false, args
+	}
+	return true, args[1:]
+}
+
 // A Child is this process, if Start began it.
 type Child struct {
 	Starter string

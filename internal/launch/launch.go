@@ -34,7 +34,7 @@ func (c Call) command(ctx context.Context, lead ...string) (*exec.Cmd, error) {
 
 // Run runs the command to its end, and returns its exit code. When ctx ends it is interrupted.
 func (c Call) Run(ctx context.Context, stdout, stderr io.Writer) (code int, err error) {
-	cmd, err := c.command(ctx)
+	cmd, err := c.command(ctx, relayMarker)
 	if err != nil {
 		return 0, err
 	}
