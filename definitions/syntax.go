@@ -14,6 +14,7 @@ const (
 	bangTrap     = `YAML reads a leading "!" as a tag and drops it; write "not" in an expression, or put the value in quotes`
 	templateTrap = `YAML reads an unquoted "{{" as a map; put the whole value in quotes`
 	tabTrap      = `YAML does not allow tabs in indentation; use spaces`
+	spaceTrap    = `this is a no-break space, as in text copied from a page; YAML needs a plain one`
 	colonTrap    = `YAML reads ": " as the end of a key; put the value in quotes, or fix this line's indentation`
 	starTrap     = `YAML reads a leading "*" as an alias, and no anchor has this name; put the value in quotes`
 	escapeTrap   = `YAML reads "\" in double quotes as an escape; use single quotes, or write "\\"`
@@ -62,6 +63,11 @@ var trapStart = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:[^"'#]|"[^"]*"|'[^']*')*?(?:: +|^ *- +|\[ *)(!|\{\{)`)
 })
 
+// falseSpace matches a line up to a no-break space in its indentation, or after its dash or its first key.
+var falseSpace = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^[ -]*(?:[\w-]+:)?(\x{A0})`)
+})
+
 // syntaxError reports a failure, with the cure if it is one of YAML's traps.
 func (r *reader) syntaxError(f *yamlFailure) {
 	at, began := r.at(f.at), r.at(f.began)
@@ -74,7 +80,11 @@ func (r *reader) syntaxError(f *yamlFailure) {
 	line := r.file.Text[start:lineEnd(r.file.Text, start)]
 	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 	trap := trapStart().FindStringSubmatchIndex(line)
+	from := Pos{r.file, max(at.Line-1, 1), 1}.offset() // a false space may show only on the line after it
+	space := falseSpace().FindStringSubmatchIndex(r.file.Text[from : start+len(line)])
 	switch {
+	case space != nil:
+		r.Errorf(r.file.pos(from+space[2]), spaceTrap)
 	case strings.Contains(indent, "\t"):
 		r.Errorf(r.file.pos(start+strings.IndexByte(indent, '\t')), tabTrap)
 	case trap != nil && line[trap[2]] == '!':

@@ -58,6 +58,9 @@ func (c *checkCmd) Run(a *app) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	if len(c.Paths) == 0 {
+		found = append(found, catalog.Strays())
+	}
 	return a.printProblems(len(loaders), distinct(a.host.Dir, slices.Concat(found...)))
 }
 

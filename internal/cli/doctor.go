@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -66,7 +67,11 @@ func (a *app) checkProgram(name string) finding {
 
 func (a *app) checkConfig() []finding {
 	c, warnings, err := config.Load(a.flags, a.host.Getenv)
-	findings := []finding{found("config", config.Path(c.Home), err)}
+	path := config.Path(c.Home)
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		path += " does not exist, so the defaults apply"
+	}
+	findings := []finding{found("config", path, err)}
 	for _, w := range warnings {
 		findings = append(findings, finding{"config", statusWarn, w.Error()})
 	}

@@ -54,6 +54,11 @@ func (a *app) exit(err error) int {
 		a.notef("%s", refusal.Stderr)
 		return refusal.Code
 	}
+	if is[*definitions.NotFoundError](err) && a.host != nil {
+		for _, stray := range a.host.Catalog.Strays() { // one may be the file that was meant
+			a.notef("%v", stray)
+		}
+	}
 	prefix, code := "fleet: ", exitFailed
 	switch {
 	case is[runs.RefusedError](err):

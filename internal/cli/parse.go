@@ -46,7 +46,9 @@ func (a *app) parse(args []string) error {
 	}
 	a.flags = append(a.flags, flags...)
 	if len(args) > 0 && args[0] == "help" {
-		args = append(args[1:], "--help")
+		if args = append(args[1:], "--help"); strings.HasPrefix(args[0], "/") {
+			return a.dispatch(args)
+		}
 	}
 	if a.printTopic(args) {
 		return errHelped
@@ -66,7 +68,7 @@ func (a *app) parse(args []string) error {
 		pointToSettings(a.stdout)
 		return errHelped
 	} else if err != nil {
-		return usagef("%v\nsee fleet --help", err)
+		return a.misuse(args, err)
 	}
 	if err := a.open(a.flags); err != nil {
 		return err

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -33,7 +31,11 @@ func (a *app) valuesOf(name, choices string) func() candidates {
 	case name == "format":
 		return plainWords(schemaNames()...)
 	case name == "provider":
-		return plainWords(append(slices.Sorted(maps.Keys(a.host.Config.Providers)), "claude")...)
+		var names []string
+		for _, p := range a.host.ProviderPrograms() {
+			names = append(names, p.Name)
+		}
+		return plainWords(names...)
 	}
 	return plainWords()
 }

@@ -37,7 +37,7 @@ func findProvider(c *config.Config, name string) (provider.Provider, string, err
 		for _, a := range c.Ops.Standing() {
 			names = append(names, a.Name)
 		}
-		return nil, name, fmt.Errorf("there is no provider %q%s", name, suggest.Hint(name, names))
+		return nil, name, fmt.Errorf("there is no provider %q%s", name, cmp.Or(suggest.Hint(name, names), suggest.Known(names)))
 	}
 	kind, argv := providerCommand(c, name)
 	open := map[string]func([]string) provider.Provider{
