@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleet/fleet/engine/expression"
 	"github.com/fleet/fleet/engine/value"
+	"github.com/fleet/fleet/internal/shorten"
 )
 
 // RepairTurns is how many more turns an agent gets when its reply does not meet the schema.
@@ -89,10 +90,4 @@ func show(data any) string {
 	return clip(list[1 : len(list)-1])
 }
 
-func clip(text string) string {
-	head := fmt.Sprintf("%.160s", text)
-	if len(head) < len(text) {
-		return head + "…"
-	}
-	return text
-}
+func clip(text string) string { return shorten.To(text, 160, "…") }

@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/ops/ledger"
 	"github.com/fleet/fleet/internal/progress"
+	"github.com/fleet/fleet/internal/shorten"
 )
 
 type ledgerCmd struct {
@@ -35,12 +35,9 @@ func (c *ledgerCmd) Run(a *app) error {
 	t := newTable(a.stdout)
 	t.row("TASK", "AGENT", "TYPE", "OUTCOME", "TOOK", "STEERS", "DISPATCHED", "PROMPT")
 	for _, e := range entries {
-		took, prompt := "-", strings.Join(strings.Fields(e.Prompt), " ")
+		took, prompt := "-", shorten.To(strings.Join(strings.Fields(e.Prompt), " "), 72, "...")
 		if e.Completed != nil {
 			took = progress.Duration(e.Completed.Sub(e.Dispatched))
-		}
-		if short := fmt.Sprintf("%.72s", prompt); short != prompt {
-			prompt = short + "..."
 		}
 		if e.Kind == journal.Ungated {
 			e.Outcome += " (ungated)"

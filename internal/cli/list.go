@@ -1,11 +1,11 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/internal/shorten"
 	"github.com/fleet/fleet/internal/suggest"
 )
 
@@ -89,10 +89,7 @@ func (d definitionJSON) standing() string {
 }
 
 func (d definitionJSON) summary() string {
-	text := fmt.Sprintf("%.80s", d.Description)
-	if len(text) < len(d.Description) {
-		text += "..."
-	}
+	text := shorten.To(d.Description, 80, "...")
 	if len(d.Commands) > 0 {
 		text = strings.TrimSpace(text + " (/" + strings.Join(d.Commands, ", /") + ")")
 	}

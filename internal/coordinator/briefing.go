@@ -9,6 +9,7 @@ import (
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/runs"
+	"github.com/fleet/fleet/internal/shorten"
 )
 
 // A recap holds at most so many entries of the transcript, of so many characters each.
@@ -44,7 +45,7 @@ func (s *Session) recap() string {
 	var lines []string
 	for _, e := range s.transcript(recapEntries) {
 		if e.Kind == User || e.Kind == Reply || e.Kind == WorkerChanged {
-			lines = append(lines, fmt.Sprintf("%s: %s", e.Kind, oneLine(e.Text, recapLength)))
+			lines = append(lines, fmt.Sprintf("%s: %s", e.Kind, shorten.Line(e.Text, recapLength)))
 		}
 	}
 	return "This session began earlier. Here is the end of its transcript. " + value.Quote("transcript", strings.Join(lines, "\n")) + "\n\n"
@@ -116,7 +117,7 @@ func agentsOf(h *runs.Host, crew *definitions.Crew) (agents []agent) {
 func roster(h *runs.Host, crew *definitions.Crew) string {
 	text := "# Agents\n"
 	for _, a := range agentsOf(h, crew) {
-		text += fmt.Sprintf("\n- %s: %s", a.name, oneLine(a.about, 300))
+		text += fmt.Sprintf("\n- %s: %s", a.name, shorten.Line(a.about, 300))
 	}
 	return text
 }
@@ -135,7 +136,7 @@ func workflowList(h *runs.Host) string {
 				params = append(params, p.Name.Value+map[bool]string{true: "*"}[p.Required])
 			}
 		}
-		text += fmt.Sprintf("\n- %s(%s): %s", l.Commands[0], strings.Join(params, ", "), oneLine(l.Description, 300))
+		text += fmt.Sprintf("\n- %s(%s): %s", l.Commands[0], strings.Join(params, ", "), shorten.Line(l.Description, 300))
 	}
 	return text
 }
@@ -143,7 +144,7 @@ func workflowList(h *runs.Host) string {
 func gateList(h *runs.Host) string {
 	text := "# Gates that a task may name\n"
 	for _, g := range h.TaskGates() {
-		text += fmt.Sprintf("\n- %s: %s", g.Name, oneLine(g.Description, 300))
+		text += fmt.Sprintf("\n- %s: %s", g.Name, shorten.Line(g.Description, 300))
 	}
 	return text
 }

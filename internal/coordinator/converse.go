@@ -7,6 +7,7 @@ import (
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/internal/coordinator/wake"
 	"github.com/fleet/fleet/internal/progress"
+	"github.com/fleet/fleet/internal/shorten"
 	"github.com/fleet/fleet/internal/tasks"
 )
 
@@ -32,7 +33,7 @@ func (s *Session) beginJob() {
 // keep makes the session one that is saved. Its first input describes it.
 func (s *Session) keep(input string) {
 	if s.kept = true; s.Opening == "" {
-		s.Opening = oneLine(s.safe(input), 80)
+		s.Opening = shorten.Line(s.safe(input), 80)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/internal/progress"
 	"github.com/fleet/fleet/internal/runs"
+	"github.com/fleet/fleet/internal/shorten"
 )
 
 func orNone(text string) string    { return cmp.Or(text, "none") }
@@ -31,7 +32,7 @@ func (s *Session) statusCommand(context.Context, string) (output, error) {
 		"spent\t" + progress.Spend(status.Usage),
 	}
 	for _, q := range questions {
-		rows = append(rows, "question\t"+q.From+": "+oneLine(q.Text, 100))
+		rows = append(rows, "question\t"+q.From+": "+shorten.Line(q.Text, 100))
 	}
 	if status.Stuck != "" {
 		rows = append(rows, "stuck\t"+status.Stuck)
@@ -53,7 +54,7 @@ func (s *Session) workersCommand(_ context.Context, name string) (output, error)
 		return output{"there are no workers", workers}, nil
 	}
 	for _, w := range workers {
-		rows = append(rows, strings.Join([]string{w.Name, w.Agent + w.Workflow, string(w.Status), w.Run, oneLine(w.Task, 50)}, "\t"))
+		rows = append(rows, strings.Join([]string{w.Name, w.Agent + w.Workflow, string(w.Status), w.Run, shorten.Line(w.Task, 50)}, "\t"))
 	}
 	return output{columns(rows), workers}, nil
 }
@@ -93,7 +94,7 @@ func Table(list []Info, workspaces bool) string {
 	}
 	rows := []string{row("WORKSPACE", "SESSION", "NAME", "UPDATED", "STATE", "BEGAN WITH")}
 	for _, info := range list {
-		rows = append(rows, row(info.Workspace, info.ID, info.Name, info.Updated.Local().Format(time.DateTime), map[bool]string{true: "open", false: "closed"}[info.Live], oneLine(info.Opening, 50)))
+		rows = append(rows, row(info.Workspace, info.ID, info.Name, info.Updated.Local().Format(time.DateTime), map[bool]string{true: "open", false: "closed"}[info.Live], shorten.Line(info.Opening, 50)))
 	}
 	return columns(rows)
 }
@@ -125,7 +126,7 @@ func describeCrews(h *runs.Host) output {
 func (s *Session) helpCommand(context.Context, string) (output, error) {
 	commands, rows := s.Commands(), []string{}
 	for _, c := range commands {
-		rows = append(rows, oneLine("/"+c.Name+" "+c.Args, 32)+"\t"+oneLine(c.Help, 100))
+		rows = append(rows, shorten.Line("/"+c.Name+" "+c.Args, 32)+"\t"+shorten.Line(c.Help, 100))
 	}
 	return output{columns(rows) + "\n\nAnything else is a prompt. A workflow or a command of fleet's takes --help.", commands}, nil
 }

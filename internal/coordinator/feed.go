@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -156,13 +155,4 @@ func (s *Session) transcript(last int) []Event {
 
 func (s *Session) safe(text string) string {
 	return s.options.Host.Redactor.String(redact.Printable(text))
-}
-
-// oneLine gives the start of a text, in at most so many characters.
-func oneLine(text string, most int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return string(runes)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fleet/fleet/internal/runs"
+	"github.com/fleet/fleet/internal/shorten"
 )
 
 // A question is an open Question.
@@ -90,7 +91,7 @@ func (s *Session) Answer(id string, a Answer) (err error) {
 		default:
 			q.answer = a.text(false)
 			if s.settle(q); !q.awaited {
-				s.enqueue(fmt.Sprintf("To your question %q: %s", oneLine(q.Text, 200), q.answer))
+				s.enqueue(fmt.Sprintf("To your question %q: %s", shorten.Line(q.Text, 200), q.answer))
 			}
 		}
 	})

@@ -8,15 +8,16 @@ import (
 
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/runs"
+	"github.com/fleet/fleet/internal/shorten"
 )
 
 func (w Worker) headline() string {
 	line := fmt.Sprintf("%s: %s", w.Name, w.Status)
 	switch {
 	case w.Active():
-		return line + ": " + oneLine(w.Task, 120)
+		return line + ": " + shorten.Line(w.Task, 120)
 	case w.Result != "":
-		return line + ": " + oneLine(w.Result, 200)
+		return line + ": " + shorten.Line(w.Result, 200)
 	}
 	return line
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/fleet/fleet/internal/coordinator/toolserver"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/runs"
+	"github.com/fleet/fleet/internal/shorten"
 )
 
 // Options say which session to open, and with what.
@@ -114,7 +115,7 @@ func (s *Session) load() (err error) {
 	} else {
 		s.Stuck = ""
 	}
-	s.Name, s.Alone = cmp.Or(oneLine(s.safe(o.Name), 80), s.Name), s.Alone || o.Alone
+	s.Name, s.Alone = cmp.Or(shorten.Line(s.safe(o.Name), 80), s.Name), s.Alone || o.Alone
 	for _, f := range o.Flags {
 		switch {
 		case f.Setting.Flag == "crew":

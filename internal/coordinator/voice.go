@@ -10,6 +10,7 @@ import (
 	"github.com/fleet/fleet/internal/coordinator/toolserver"
 	"github.com/fleet/fleet/internal/provider"
 	"github.com/fleet/fleet/internal/redact"
+	"github.com/fleet/fleet/internal/shorten"
 )
 
 // A teller is a writer whose every write is an event.
@@ -52,7 +53,7 @@ func (v *voice) Calling(call provider.Entry) {
 	for _, prefix := range []string{"mcp__" + toolserver.Name + "__", toolserver.Name + "/", toolserver.Name + "-"} {
 		call.Tool = strings.TrimPrefix(call.Tool, prefix)
 	}
-	line := call.Tool + " " + oneLine(v.s.safe(call.Text), 200)
+	line := call.Tool + " " + shorten.Line(v.s.safe(call.Text), 200)
 	if call.Why != "" {
 		line += " (denied: " + call.Why + ")"
 	}

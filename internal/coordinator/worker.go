@@ -13,6 +13,7 @@ import (
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/runs"
+	"github.com/fleet/fleet/internal/shorten"
 	"github.com/fleet/fleet/internal/suggest"
 )
 
@@ -44,7 +45,7 @@ var workerName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 func (s *Session) reserve(wanted string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	base := cmp.Or(strings.Trim(workerName().ReplaceAllString(oneLine(s.safe(wanted), 40), "-"), "-"), "worker")
+	base := cmp.Or(strings.Trim(workerName().ReplaceAllString(shorten.Line(s.safe(wanted), 40), "-"), "-"), "worker")
 	name := base
 	for n := 2; s.reserved[name] || name == lead || name == "all"; n++ {
 		name = fmt.Sprint(base, "-", n)

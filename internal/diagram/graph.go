@@ -11,6 +11,7 @@ import (
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/redact"
+	"github.com/fleet/fleet/internal/shorten"
 )
 
 // A Graph is a workflow's stages, each after all that it waits for. Its texts are short, printable lines.
@@ -195,9 +196,5 @@ const maxWidth = 72
 
 // short makes one line of any text.
 func short(text string) string {
-	line := strings.Join(strings.Fields(redact.Printable(text)), " ")
-	if start := fmt.Sprintf("%.*s", maxWidth, line); start != line {
-		return start + "…"
-	}
-	return line
+	return shorten.To(strings.Join(strings.Fields(redact.Printable(text)), " "), maxWidth, "…")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/gates"
 	"github.com/fleet/fleet/internal/progress"
+	"github.com/fleet/fleet/internal/shorten"
 	"github.com/fleet/fleet/stages"
 )
 
@@ -151,12 +152,7 @@ func (r *rehearsal) matchText(want *definitions.Match, what string, texts ...str
 
 const maxShown = 4000
 
-func clip(text string) string {
-	if short := fmt.Sprintf("%.*s", maxShown, text); short != text {
-		return short + "..."
-	}
-	return text
-}
+func clip(text string) string { return shorten.To(text, maxShown, "...") }
 
 // asData writes data as JSON, so that text and numbers can be told apart.
 func asData(data any) string {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/fleet/fleet/internal/channel"
 	"github.com/fleet/fleet/internal/coordinator"
+	"github.com/fleet/fleet/internal/shorten"
 )
 
 const (
@@ -96,7 +97,7 @@ func (b *Bot) withdraw(which func(*card) bool) {
 func (k *card) keyboard() *models.InlineKeyboardMarkup {
 	rows := [][]models.InlineKeyboardButton{}
 	for i, button := range k.buttons {
-		label := shorten(button.label, 60)
+		label := shorten.Line(button.label, 60)
 		if button.guards {
 			label += fmt.Sprintf(" (tap %d of %d)", k.taps+1, securityTaps)
 		} else if label == "" {
@@ -135,7 +136,7 @@ func (b *Bot) press(c *chat, data string) string {
 		return fmt.Sprintf("Tap %d of %d. Tap again to confirm.", k.taps, securityTaps)
 	}
 	b.settle(k, pressed.answer)
-	return shorten(pressed.label, 60)
+	return shorten.Line(pressed.label, 60)
 }
 
 // replied takes a reply to one of the coordinator's questions as its answer.

@@ -15,6 +15,7 @@ import (
 	"github.com/fleet/fleet/internal/channel"
 	"github.com/fleet/fleet/internal/coordinator"
 	"github.com/fleet/fleet/internal/durable"
+	"github.com/fleet/fleet/internal/shorten"
 )
 
 // A lastUpdate is the latest that was acted on. Telegram gives it again if fleet ends before its next poll.
@@ -97,7 +98,7 @@ func (b *Bot) pair(m *models.Message, code string) bool {
 	if b.reading.Report(err); !paired {
 		return false
 	}
-	b.note(fmt.Sprintf("telegram: chat %d (%s) is paired", m.Chat.ID, shorten(m.From.FirstName+" @"+m.From.Username, 80)))
+	b.note(fmt.Sprintf("telegram: chat %d (%s) is paired", m.Chat.ID, shorten.Line(m.From.FirstName+" @"+m.From.Username, 80)))
 	if c := b.chatOf(m.Chat.ID); c != nil {
 		b.say(c, "This chat is now paired with fleet. /help lists the commands.")
 		for _, q := range b.session.Questions() {

@@ -18,6 +18,7 @@ import (
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/coordinator"
 	"github.com/fleet/fleet/internal/runs"
+	"github.com/fleet/fleet/internal/shorten"
 )
 
 const (
@@ -159,7 +160,7 @@ func (b *Bot) textFor(e coordinator.Event) string {
 		}
 	case coordinator.QuestionClosed:
 		b.withdraw(func(c *card) bool { return c.question != nil && c.question.ID == e.Question.ID })
-		return fmt.Sprintf("%s\n→ %s", shorten(e.Question.From+": "+e.Question.Text, 200), e.Text)
+		return fmt.Sprintf("%s\n→ %s", shorten.Line(e.Question.From+": "+e.Question.Text, 200), e.Text)
 	}
 	return ""
 }

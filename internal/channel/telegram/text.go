@@ -49,12 +49,3 @@ func split(text string) (pieces []string) {
 	}
 	return pieces
 }
-
-// shorten gives the start of a text, on one line.
-func shorten(text string, most int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return string(runes)
-}
