@@ -62,7 +62,7 @@ func placedWord(words ...string) form[Text] {
 	return form[Text]{func(r *reader, e Entry) Text { return Text{Value: word.read(r, e), Pos: e.Value.Pos} }, word.schema}
 }
 
-func expectedReason() form[Text] { return placedWord(append(slices.Clip(failureReasons), "")...) }
+func expectedReason() form[Text] { return placedWord(append(slices.Clip(FailureReasons), "")...) }
 
 func stageExpect() form[StageExpect] {
 	type S = StageExpect

@@ -38,7 +38,8 @@ func (s *Stub) Fails() bool {
 	return s.OK != nil && !*s.OK || s.Reason != "" || s.ExitCode != nil && *s.ExitCode != 0 || s.Final
 }
 
-var failureReasons = []string{"exit", "gate", "timeout", "stalled", "invalid-output", "rejected", "exhausted", "no-progress", "conflict", "error"}
+// FailureReasons are the words for why a stage can fail.
+var FailureReasons = []string{"exit", "gate", "timeout", "stalled", "invalid-output", "rejected", "exhausted", "no-progress", "conflict", "error"}
 
 // stubForms are the ways to write stubs. A stub holds stubs, so its keys and these refer to one another.
 type stubForms struct {
@@ -58,7 +59,7 @@ var stubGrammar = sync.OnceValue(func() *stubForms {
 	g.stages = stageStubs(list)
 	g.keys = table[S]{
 		field("ok", optional(boolean()), func(s *S) **bool { return &s.OK }, "Whether it succeeds. By default it does, unless reason or exitCode says otherwise."),
-		field("reason", oneOf(failureReasons...), func(s *S) *string { return &s.Reason }, "Why it fails."),
+		field("reason", oneOf(FailureReasons...), func(s *S) *string { return &s.Reason }, "Why it fails."),
 		field("exitCode", optional(wholeNumber()), func(s *S) **int { return &s.ExitCode }, "The exit code. By default 0, or 1 on failure."),
 		field("final", boolean(), func(s *S) *bool { return &s.Final }, "Fail in a way that is neither retried nor routed, as when there is no provider."),
 		field("waiting", boolean(), func(s *S) *bool { return &s.Waiting }, "Leave the run waiting, for a person or a quota."),

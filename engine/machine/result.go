@@ -24,10 +24,13 @@ const (
 	Stopped Status = "interrupted"
 )
 
+// Ended reports whether a run with this status is over for good.
+func (s Status) Ended() bool { return s == Succeeded || s == Failed || s == Cancelled }
+
 // A Reason says why something failed.
 type Reason string
 
-// The reasons.
+// The reasons, which are the definitions.FailureReasons.
 const (
 	ReasonExit          Reason = "exit"
 	ReasonGate          Reason = "gate"

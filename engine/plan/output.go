@@ -16,11 +16,18 @@ var (
 	boolType   = &expression.Type{Kind: expression.Bool}
 	replyType  = &expression.Type{Kind: expression.String, Advice: "give the stage an output schema"}
 	statusType = &expression.Type{Kind: expression.String, Enum: []any{"pending", "succeeded", "failed", "skipped", "blocked", "cancelled"}}
-	reasonType = &expression.Type{Kind: expression.String, Enum: []any{
-		"", "exit", "gate", "timeout", "stalled", "invalid-output", "rejected", "exhausted", "no-progress", "conflict", "budget", "quota", "auth", "error",
-	}}
-	pathsType = &expression.Type{Kind: expression.List, Elem: stringType}
+	reasonType = &expression.Type{Kind: expression.String, Enum: reasons()}
+	pathsType  = &expression.Type{Kind: expression.List, Elem: stringType}
 )
+
+// reasons lists what an expression may compare a reason with: none, a stage's failure, or what holds a run.
+func reasons() []any {
+	words := []any{""}
+	for _, reason := range definitions.FailureReasons {
+		words = append(words, reason)
+	}
+	return append(words, "budget", "quota", "auth")
+}
 
 func objectOf(fields types) *expression.Type {
 	return &expression.Type{Kind: expression.Object, Fields: fields}

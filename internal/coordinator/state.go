@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/runs"
 )
@@ -64,12 +65,7 @@ func List(h *runs.Host, all bool) ([]Info, error) {
 }
 
 // isOpen reports whether a process owns a session.
-func isOpen(store *journal.Store, id string) bool {
-	lock := flock.New(lockFile(store, id), flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	free, err := lock.TryRLock()
-	return err == nil && !free
-}
+func isOpen(store *journal.Store, id string) bool { return files.Locked(lockFile(store, id)) }
 
 // Find returns the latest session that has a name, or the one whose id begins so. "last" is the latest of all.
 func Find(h *runs.Host, name string, all bool) (Info, error) {

@@ -36,7 +36,7 @@ type worker struct {
 }
 
 func (w *worker) ended() bool {
-	return !w.busy && slices.Contains([]machine.Status{machine.Succeeded, machine.Failed, machine.Cancelled}, w.Status)
+	return !w.busy && w.Status.Ended()
 }
 
 var workerName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\p{L}\p{N}_.]+`) })

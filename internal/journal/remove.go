@@ -6,8 +6,6 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/fleet/fleet/engine/machine"
 )
 
 // An upkeep says how a table takes part in garbage collection. A table that is zero here is never collected.
@@ -46,7 +44,7 @@ var upkeeps = map[string]upkeep{
 
 // Over reports whether the run is listed as ended for good, and no process owns it.
 func (r *Run) Over() bool {
-	return slices.Contains([]machine.Status{machine.Succeeded, machine.Failed, machine.Cancelled}, r.Status) && !r.Live()
+	return r.Status.Ended() && !r.Live()
 }
 
 // All returns every run, even those that List leaves out.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/permission"
 )
 
@@ -129,12 +130,7 @@ func (r *Run) Own() error {
 }
 
 // Live reports whether a process owns the run.
-func (r *Run) Live() bool {
-	lock := flock.New(r.lockFile(), flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	free, err := lock.TryRLock()
-	return err == nil && !free
-}
+func (r *Run) Live() bool { return files.Locked(r.lockFile()) }
 
 // Close gives up ownership.
 func (r *Run) Close() {

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/fleet/fleet/internal/durable"
+	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/schedule"
 )
@@ -70,9 +71,7 @@ func (h Home) checkIdle() error {
 	for _, folder := range journalFolders {
 		names, _ := fs.Glob(os.DirFS(h.Dir), folder+"/*/lock") // the pattern is sound
 		for _, name := range names {
-			lock := flock.New(filepath.Join(h.Dir, name), flock.SetFlag(os.O_RDONLY))
-			free, err := lock.TryRLock()
-			if _ = lock.Close(); err == nil && !free {
+			if files.Locked(filepath.Join(h.Dir, name)) {
 				return fmt.Errorf("the %s %s is live; let it end, or stop it, first", folder[:len(folder)-1], path.Base(path.Dir(name)))
 			}
 		}

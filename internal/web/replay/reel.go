@@ -38,9 +38,7 @@ type Head struct {
 }
 
 // Ended reports whether the run is over for good.
-func (h *Head) Ended() bool {
-	return h.Status == machine.Succeeded || h.Status == machine.Failed || h.Status == machine.Cancelled
-}
+func (h *Head) Ended() bool { return h.Status.Ended() }
 
 // An Update is what has happened since some event.
 type Update struct {
