@@ -32,7 +32,8 @@ release $version=latest $targets="linux/amd64 linux/arm64 darwin/amd64 darwin/ar
         name=fleet_${version}_${GOOS}_$GOARCH
         programs=(./cmd/fleet ./cmd/fleet-temporal)
         go build -trimpath -ldflags "-s -w -X $(go list -m)/internal/version.stamp=$version" -o "$dist/$name/" "${programs[@]}"
-        cp -R LICENSE README.md CHANGELOG.md SECURITY.md CONTRIBUTING.md docs examples "$dist/$name"
+        cp -R LICENSE README.md CHANGELOG.md SECURITY.md CONTRIBUTING.md docs examples bundled "$dist/$name"
+        rm "$dist/$name"/bundled/*.go
         go list -deps -f '{{{{with .Module}}{{{{if not .Main}}{{{{.Path}} {{{{.Dir}}{{{{end}}{{{{end}}' "${programs[@]}" | sort -u | while read -r module dir; do
             printf '\n=== %s\n\n' "$module"
             find "$dir" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec cat {} +

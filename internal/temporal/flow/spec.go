@@ -170,6 +170,8 @@ func Portable(p *plan.Plan) error {
 	for stage, step := range runs.Steps(p) {
 		if step.Kind == plan.Intake || step.Kind == plan.Tasks {
 			problems.Errorf(stage.Def.Name.Pos, "this stage cannot run on Temporal: work items and tasks are claimed in one computer's journal; list the items with a run or github stage, or use --temporal off")
+		} else if step.Kind == plan.Withdraw {
+			problems.Errorf(stage.Def.Tentative.Pos, "this stage cannot run on Temporal: a worker cannot take tentative work out again; call an isolated workflow, or use --temporal off")
 		}
 	}
 	return problems.Err()
