@@ -12,7 +12,7 @@ func TestImportRules(t *testing.T) {
 	const (
 		inputOutput = `os|os/.*|io/ioutil|net|net/http|database/.*|syscall|internal/(durable|files|git|journal|proc|workspace)`
 		running     = `os/exec|net/http|database/.*|engine|engine/machine|stages|gates|intake|internal/(git|journal|proc|provider.*|runs)`
-		interfaces  = `internal/(cli|tui|web.*|progress|channel.*|coordinator.*|runs)`
+		interfaces  = `internal/(cli|tui|web.*|progress|channel.*|coordinator.*|lsp|mcpserve|runs)`
 	)
 	rules := []struct {
 		packages, mustNot string
@@ -21,12 +21,14 @@ func TestImportRules(t *testing.T) {
 		{`bundled`, `.*[./].*|definitions|engine|stages|gates|intake`, false},
 		{`definitions`, running, false},
 		{`engine/(plan|expression|schema|value)`, inputOutput, false},
+		{`definitions|engine/.*`, `engine|stages|gates|intake|os/exec|internal/(git|journal|proc|provider.*|runs)`, true},
 		{`engine/machine`, inputOutput + `|io|time|context|sync|sync/.*|math/rand.*|crypto/rand`, false},
 		{`engine`, `stages|gates|intake|internal/(journal|provider.*)|` + interfaces, true},
 		{`stages`, interfaces, true},
 		{`stages`, `database/.*|modernc.org/.*`, false},
 		{`gates|intake`, `stages`, true},
 		{`internal/.*`, `internal/cli`, false},
+		{`cmd/fleet`, `.*/(glamour|chroma|anthropic-sdk-go|openai-go)(/.*)?`, true}, // they slow every start
 		{`cmd/fleet`, `go.temporal.io/.*|gocloud.dev.*|google.golang.org/grpc.*|internal/temporal.*`, true},
 		{`cmd/.*`, `internal/(model|github|telegram|gateway|plan)test`, true},
 	}
