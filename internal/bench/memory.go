@@ -23,7 +23,12 @@ func (b *bench) peakFromDisk(c command) (float64, error) {
 		return 0, err
 	}
 	defer program.Close()
-	twin, err := os.OpenFile(filepath.Join(b.scratch, "fleet-from-disk"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o700)
+	dir, err := os.MkdirTemp(b.scratch, "from-disk")
+	if err != nil {
+		return 0, err
+	}
+	// It keeps its name, by which a test binary knows that it is to be fleet.
+	twin, err := os.OpenFile(filepath.Join(dir, filepath.Base(c.argv[0])), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o700)
 	if err != nil {
 		return 0, err
 	}
