@@ -186,7 +186,10 @@ func (s *Session) Interrupt() bool {
 	for cancel := range s.interrupts {
 		(*cancel)()
 	}
-	return len(s.interrupts) > 0
+	if s.Turn != nil {
+		s.Turn.interrupted = true
+	}
+	return len(s.interrupts) > 0 || s.Turn != nil
 }
 
 // Close interrupts all that the session is doing, so that resuming it carries on. It may be called again.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/coordinator/wake"
 	"github.com/fleet/fleet/internal/proc"
 	"github.com/fleet/fleet/internal/runs"
 )
@@ -130,6 +131,23 @@ func TestInterruptEndsOnlyTheTurn(t *testing.T) {
 	if s.Interrupt() || !s.Workers()[0].Active() {
 		t.Errorf("still busy, or the worker has ended: %+v", s.Workers())
 	}
+}
+
+func TestInterruptReachesATurnThatIsOnlyAnnounced(t *testing.T) {
+	t.Parallel()
+	s := sit(t, newHost(t, ""), "")
+	s.Submit("first")
+	s.expect(Idle, "")
+	var announced *turn
+	s.change(func() {
+		s.Queue = []string{"second"}
+		announced = s.begin(wake.Prompt)
+	})
+	if !s.Interrupt() {
+		t.Fatal("it counts as idle")
+	}
+	s.takeTurn(announced)
+	s.expect(Notice, "interrupted")
 }
 
 func TestPoolSendAndStop(t *testing.T) {

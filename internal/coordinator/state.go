@@ -46,6 +46,8 @@ type turn struct {
 	Input  string // "" for a wake
 	Notes  []note
 	Heard  []note // those that a tool gave it meanwhile
+
+	interrupted bool // for an Interrupt that comes before the turn has a context
 }
 
 // A note is something that happened between turns.

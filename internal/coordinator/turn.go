@@ -30,6 +30,12 @@ type result struct {
 // takeTurn drives the turn that is under way to its end. It stays under way if Close cuts it short, or if it is parked.
 func (s *Session) takeTurn(t *turn) {
 	ctx, done := s.interruptible()
+	s.mu.Lock()
+	tooSoon := t.interrupted
+	s.mu.Unlock()
+	if tooSoon {
+		done()
+	}
 	r := s.driveTurn(ctx, t)
 	if done(); r.status == machine.Stopped && s.ctx.Err() != nil {
 		return
