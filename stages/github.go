@@ -2,7 +2,6 @@ package stages
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -68,16 +67,4 @@ func setback(err error, t *engine.Task, log io.Writer) engine.Outcome {
 		}
 	}
 	return o
-}
-
-// convert reads data in normal form into a struct.
-func convert(data, into any) error {
-	encoded, _ := json.Marshal(data) // such data always encodes
-	return json.Unmarshal(encoded, into)
-}
-
-// dataOf returns a resource in normal form.
-func dataOf(resource any) any {
-	data, _ := value.ParseJSON(value.Of(resource)) // a resource is plain JSON
-	return data
 }
