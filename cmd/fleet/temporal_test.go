@@ -21,7 +21,7 @@ var onBothDrivers = []string{
 	"routing/*", "compose/concurrency", "compose/for-each", "compose/one-worker", "compose/workflow",
 	"people/ask", "people/reject", "people/several", "people/timeout", "handoff/workflow", "unattended/budget",
 	"gates/allowances", "gates/fault-false-completion", "gates/fault-gaming", "gates/feedback", "gates/kinds", "gates/no-overlap",
-	"run/output-schema", "run/outputs", "run/timeouts", "agents/failure", "agents/fault-silence",
+	"intake/cancel", "run/output-schema", "run/outputs", "run/timeouts", "agents/failure", "agents/fault-silence",
 }
 
 func TestFleetDoesNotLinkTemporal(t *testing.T) {
@@ -44,6 +44,7 @@ func TestTemporal(t *testing.T) {
 	service := startTemporal(t)
 	commands := maps.Clone(scriptCommands)
 	commands["remote"], commands["worker"], commands["signal"] = positive(0, addRemote), positive(1, addWorker), positive(2, signalWorker)
+	commands["guard"] = positive(1, guardService)
 	asLocal := maps.Clone(scriptCommands)
 	asLocal["repository"], asLocal["exits"] = positive(0, repositoryWithRemote), positive(2, exitsWithWorker)
 	run := func(name string, patterns []string, commands map[string]scriptCommand, prepare func(*testscript.Env, *cluster) error) {
@@ -60,6 +61,7 @@ func TestTemporal(t *testing.T) {
 				c := service.cluster(t, env.Defer)
 				env.Values[testKey{}], env.Values[clusterKey{}] = t, c
 				env.Vars = append(env.Vars, append(c.env, "REPO="+root, "REMOTE="+c.remote, "UPDATE_HISTORY="+os.Getenv("UPDATE_HISTORY"), "FLEET_SANDBOX_WRITABLE="+env.WorkDir)...)
+				withGitHub(env)
 				return prepare(env, c)
 			}})
 		})
@@ -70,6 +72,7 @@ func TestTemporal(t *testing.T) {
 	}
 	run("own", own, commands, func(*testscript.Env, *cluster) error { return nil })
 	run("both", shared, asLocal, func(env *testscript.Env, c *cluster) error {
+		env.Setenv("FLEET_TEMPORAL_SEND_UNPUSHED", "1")
 		env.Defer(func() {
 			if sent, _ := exec.Command("git", "-C", c.remote, "for-each-ref", "refs/fleet").Output(); len(sent) == 0 {
 				c.t.Errorf("no run of %s went to Temporal", filepath.Base(env.WorkDir))

@@ -89,6 +89,8 @@ type Stage struct {
 	Schema   *schema.Schema
 	// OutputRead reports whether any expression may read its output.
 	OutputRead bool
+	// TextTested reports whether an expression that is no template, such as a check, may read its text.
+	TextTested bool
 
 	OnSuccess, OnFailure []*Rule
 	// Watchers are the loops that start here and stop when the tree stops changing.

@@ -15,6 +15,8 @@ type reader struct {
 	scope
 	source string
 	names  types
+	// tests says that the program is no template.
+	tests bool
 
 	errs    []expression.Error
 	warning expression.Error // one is enough for a text
@@ -51,6 +53,8 @@ func (r *reader) read(reads []expression.Read) *expression.Type {
 			r.plan.ReadsDiff = r.plan.ReadsDiff || covers(read.Path[1:], "diff")
 		case name == "output" && s != nil:
 			s.OutputRead = true
+		case name == "text" && s != nil:
+			s.TextTested = s.TextTested || r.tests
 		}
 		r.names[name] = t
 	}
@@ -100,6 +104,7 @@ func (r *reader) readStage(read expression.Read) {
 	}
 	r.names["stages"].Fields[name] = objectOf(recordFields(s.visitOutput()))
 	s.OutputRead = s.OutputRead || covers(read.Path[2:], "output")
+	s.TextTested = s.TextTested || r.tests && covers(read.Path[2:], "text")
 	if r.scope.stage != nil && !w.unordered && !r.Unchecked {
 		r.checkOrder(read, s)
 	}
@@ -152,10 +157,11 @@ func (r *reader) readFrom(reads []expression.Read) *expression.Type {
 	}
 	readsOutput := slices.ContainsFunc(reads, func(read expression.Read) bool { return covers(read.Path[1:], "output") })
 	readsWhole := slices.ContainsFunc(reads, func(read expression.Read) bool { return covers(read.Path[1:], "output") && len(read.Path) <= 2 })
+	testsText := r.tests && slices.ContainsFunc(reads, func(read expression.Read) bool { return covers(read.Path[1:], "text") })
 	var names []any
 	var outputs, withFields []*expression.Type
 	for _, source := range sources {
-		source.OutputRead = source.OutputRead || readsOutput
+		source.OutputRead, source.TextTested = source.OutputRead || readsOutput, source.TextTested || testsText
 		output := source.visitOutput()
 		if names, outputs = append(names, source.Name), append(outputs, output); output == nil || output.Fits(expression.Object) {
 			withFields = append(withFields, output)

@@ -130,7 +130,7 @@ func (c *compiler) program(from source, in scope, f *form) *Template {
 	text := from.text
 	t := &Template{varies: true, constant: text.Value, program: program}
 	if errs == nil {
-		r := reader{compiler: c, scope: in, source: text.Value}
+		r := reader{compiler: c, scope: in, source: text.Value, tests: !from.isTemplate}
 		if names := r.read(program.Reads()); !c.Unchecked {
 			t.typ, errs = program.Check(names)
 		} else if c.hasIntake {

@@ -100,6 +100,9 @@ func (h *Host) settle(stored *journal.Run) error {
 
 // Items returns this project's work items that are claimed, are done, or have failed.
 func (h *Host) Items() ([]journal.Item, error) {
+	if h.Remote != nil {
+		return h.Remote.Items()
+	}
 	project := itemProject(h.Workspace())
 	if err := h.settleAbandoned(project); err != nil {
 		return nil, err
@@ -109,5 +112,8 @@ func (h *Host) Items() ([]journal.Item, error) {
 
 // ResetItems makes some of what Items returned as new.
 func (h *Host) ResetItems(items []journal.Item) error {
+	if h.Remote != nil {
+		return h.Remote.ResetItems(items)
+	}
 	return h.store.Forget(itemProject(h.Workspace()), items)
 }

@@ -17,6 +17,9 @@ type Remote interface {
 	Open(name string) (*Run, error)
 	// List returns the latest runs of this project or of all, newest first. A limit of -1 is none.
 	List(all bool, limit int) ([]Listing, error)
+	// Items and ResetItems are the Host's.
+	Items() ([]journal.Item, error)
+	ResetItems(items []journal.Item) error
 }
 
 // A Course is one run as a Remote has it.

@@ -1,6 +1,7 @@
 package temporal
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/runs"
 	"github.com/fleet/fleet/internal/temporal/ferry"
@@ -42,7 +44,7 @@ type course struct {
 
 func (s *Service) course(spec flow.Spec) (_ *course, err error) {
 	c := &course{Service: s, spec: spec, stored: journal.Elsewhere(s.home, spec.Run, spec.Header), heads: map[string]flow.Head{}}
-	cache := ferry.Repo{GitDir: filepath.Join(c.stored.Dir(), "values.git"), URL: spec.Repository, Shelf: spec.Shelf, Cache: true}
+	cache := ferry.Repo{GitDir: filepath.Join(c.stored.Dir(), "values.git"), URL: spec.Repository, Cache: true}
 	c.values, err = s.Values(context.WithoutCancel(s.ctx), spec, cache)
 	return c, runs.Usage(err)
 }
@@ -86,12 +88,9 @@ func (c *course) Read(apply func(machine.Event) error) (err error) {
 			return err
 		}
 		for _, segment := range view.Segments {
-			var entries []flow.Parcel
-			if segment.End <= c.read {
-				continue
-			} else if err := segment.Entries.Unpack(c.values, &entries); err != nil {
+			if entries, err := segment.From(c.values, c.read); err != nil {
 				return err
-			} else if err := c.take(entries[c.read-segment.First:], apply); err != nil {
+			} else if err := c.take(entries, apply); err != nil {
 				return err
 			}
 		}
@@ -115,9 +114,12 @@ func (c *course) take(entries []flow.Parcel, apply func(machine.Event) error) er
 		switch {
 		case err != nil:
 		case e.Event != nil:
-			if result := e.Event.Result; result != nil && result.Reapply != "" {
-				result.Reapply = c.reapply
+			if result := e.Event.Result; result != nil {
+				if result.Output = c.localise(result.Output); result.Reapply != "" {
+					result.Reapply = c.reapply
+				}
 			}
+			e.Event.Outputs = c.localise(e.Event.Outputs)
 			err = apply(*e.Event)
 		case e.Step != nil:
 			err = c.keep(e.Step)
@@ -130,6 +132,12 @@ func (c *course) take(entries []flow.Parcel, apply func(machine.Event) error) er
 		c.read++
 	}
 	return nil
+}
+
+// localise shows run.workspace as the checkout that the run began from. A value that is kept by reference stays as it is.
+func (c *course) localise(v value.Value) value.Value {
+	here := value.Of(c.spec.Workspace)
+	return bytes.ReplaceAll(v, []byte(flow.Place(c.spec.Run, flow.Workspace)), here[1:len(here)-1])
 }
 
 func (c *course) moveHead(h flow.Head) {

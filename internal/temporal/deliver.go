@@ -26,30 +26,14 @@ func (c *course) snapshot(ctx context.Context, here project, name string) (strin
 	return workspace.New(here.Root, filepath.Join(c.stored.Dir(), "checkout"), c.spec.Run).Snapshot(ctx, name)
 }
 
-// send puts the checkout, with its uncommitted changes, on the remote.
-func (c *course) send(ctx context.Context, w runs.Watcher) (s ferry.Snapshot, err error) {
-	here, err := c.project()
-	if err != nil {
-		return s, err
-	}
-	repo := here.ferry(c.spec.Shelf)
-	s.Head, s.Branch = c.spec.Base, c.spec.Branch
-	if s.Tree, err = c.snapshot(ctx, here, "start"); err == nil {
-		s, err = repo.Seal(ctx, s)
-	}
-	if err != nil {
-		return s, err
-	}
-	w.Note(fmt.Sprintf("sending the checkout, with any uncommitted changes, to %s under refs/fleet/%s", c.Settings.Remote, c.spec.Shelf))
-	if err := repo.Push(ctx, s); err != nil {
-		return s, err
-	}
-	return s, durable.WriteFile(c.deliveredFile(), []byte(s.Tree))
-}
-
 // deliver brings a stopped run's changes here. Those that cannot be merged
 // into the checkout that it began from get a worktree, once it has ended.
-func (c *course) deliver(ctx context.Context, w runs.Watcher) error {
+func (c *course) deliver(ctx context.Context, w runs.Watcher) (err error) {
+	defer func() {
+		if err == nil && c.run.Ended() {
+			c.letGo(ctx)
+		}
+	}()
 	own := c.heads[""]
 	own.Space.Base = c.start.Head
 	unchanged := own.Tree == c.start.Tree && own.Head == c.start.Head
@@ -98,7 +82,7 @@ func (c *course) merge(ctx context.Context, here project, head ferry.Snapshot, w
 	} else if branch != c.spec.Branch {
 		return fmt.Errorf("it is no longer on the branch %q", c.spec.Branch)
 	}
-	if err := here.ferry(c.spec.Shelf).Fetch(ctx, head); err != nil {
+	if err := here.ferry(c.spec.Run).Fetch(ctx, head); err != nil {
 		return err
 	}
 	now, err := c.snapshot(ctx, here, "before")
@@ -118,18 +102,18 @@ func (c *course) merge(ctx context.Context, here project, head ferry.Snapshot, w
 	return durable.WriteFile(c.deliveredFile(), []byte(head.Tree))
 }
 
-// setApart makes a worktree of a Space's last snapshot, once.
+// setApart makes a worktree of a Space's last snapshot, once, unless nothing was done in it.
 func (c *course) setApart(ctx context.Context, here project, h flow.Head, w runs.Watcher) error {
 	name := strings.TrimPrefix(h.Space.Branch, "fleet/")
 	if name == "" {
 		name = worktree.Name(c.spec.Workflow, c.spec.Run, "") + "-result"
 	}
 	given := filepath.Join(c.stored.Dir(), "given", filepath.Base(name))
-	if files.Exists(given) {
+	if files.Exists(given) || h.Tree == h.Space.Tree && h.Head == h.Space.Base {
 		return nil
 	}
 	spec := worktree.Spec{Name: filepath.Base(name), Commit: h.Space.Base, Tree: h.Tree, Owner: worktree.Owner{Run: c.spec.Run, Stage: h.Stage}}
-	err := here.ferry(c.spec.Shelf).Fetch(ctx, h.Snapshot)
+	err := here.ferry(c.spec.Run).Fetch(ctx, h.Snapshot)
 	if err == nil {
 		spec.Directory, err = here.Directory(c.host.Config.Worktrees.Directory)
 	}

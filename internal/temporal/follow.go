@@ -36,7 +36,12 @@ func (c *course) Begin(ctx context.Context, w runs.Watcher) (err error) {
 		return fmt.Errorf("cannot start the run on Temporal: %w", err)
 	}
 	_ = durable.WriteFile(c.latestFile(c.spec.Repository, c.spec.Prefix), []byte(c.spec.Run)) // the index will have it soon
-	return c.follow(ctx, w, c.Live)
+	if err = c.follow(ctx, w, c.Live); is[runs.RefusedError](err) {
+		if err := c.takeBack(ctx); err != nil {
+			w.Note(fmt.Sprintf("what was sent under refs/fleet/%s is still there: %v", c.spec.Run, err))
+		}
+	}
+	return err
 }
 
 // GoOn implements runs.Course.
@@ -62,7 +67,7 @@ func (c *course) Cancel(ctx context.Context, w runs.Watcher) error {
 	if err := c.CancelWorkflow(ctx, c.spec.Run, ""); err != nil && !is[*serviceerror.NotFound](err) {
 		return err
 	}
-	return c.follow(ctx, w, func() bool { return !c.run.Ended() })
+	return c.follow(ctx, w, func() bool { return !c.run.Ended() || c.Live() })
 }
 
 // follow shows the run for as long as it goes on, and then brings its changes here.

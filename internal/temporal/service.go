@@ -76,7 +76,7 @@ func (s *Service) New(h journal.Header, p *plan.Plan, with map[string]any) (*run
 	_, _ = rand.Read(id) // it never fails
 	c, err := s.course(flow.Spec{
 		Run: fmt.Sprintf("%x", id), Shelf: fmt.Sprintf("%x", id), Header: h, Repository: here.address, Prefix: here.Prefix,
-		Bucket: s.Settings.Bucket, MaxWorkers: s.host.Config.MaxWorkers, Heartbeat: s.Settings.Heartbeat,
+		Bucket: s.Settings.Bucket, Secret: rand.Text() + rand.Text(), Keep: s.Settings.Keep, MaxWorkers: s.host.Config.MaxWorkers, Heartbeat: s.Settings.Heartbeat,
 	})
 	if err != nil {
 		return nil, err

@@ -23,7 +23,7 @@ const remoteTimeout = 20 * time.Minute
 type Repo struct {
 	GitDir string
 	URL    string
-	// Shelf names the refs: it is a run's id, or a schedule's.
+	// Shelf names the refs: it is a run's id, or for a schedule's values that schedule's.
 	Shelf string
 	// Cache says that the repository is fleet's own, to be made on first use.
 	Cache bool
@@ -78,12 +78,16 @@ func (r Repo) fetch(ctx context.Context, refspec string) error {
 		return err
 	}
 	return once(r.GitDir+" "+refspec, func() error {
-		return r.remote().Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", r.URL, "+"+refspec)
+		return r.fetchAll(ctx, []string{"+" + refspec})
 	})
 }
 
-func (r Repo) push(ctx context.Context, commit, ref string) error {
-	return r.remote().Run(ctx, "push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", "--", r.URL, "+"+commit+":"+ref)
+func (r Repo) fetchAll(ctx context.Context, refspecs []string) error {
+	return r.remote().ReadingLines(refspecs).Run(ctx, "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--stdin", "--", r.URL)
+}
+
+func (r Repo) push(ctx context.Context, refspecs ...string) error {
+	return r.remote().Run(ctx, append([]string{"push", "--quiet", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no", "--", r.URL}, refspecs...)...)
 }
 
 // FetchBranches brings the remote's branches here, as those of origin.

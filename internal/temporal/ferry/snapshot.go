@@ -35,7 +35,9 @@ func (r Repo) Seal(ctx context.Context, s Snapshot, earlier ...Snapshot) (_ Snap
 func (r Repo) Ref(s Snapshot) string { return r.ref("snapshots", s.Commit) }
 
 // Push stores a snapshot on the remote.
-func (r Repo) Push(ctx context.Context, s Snapshot) error { return r.push(ctx, s.Commit, r.Ref(s)) }
+func (r Repo) Push(ctx context.Context, s Snapshot) error {
+	return r.push(ctx, "+"+s.Commit+":"+r.Ref(s))
+}
 
 // Fetch brings snapshots here, unless they are.
 func (r Repo) Fetch(ctx context.Context, snapshots ...Snapshot) error {

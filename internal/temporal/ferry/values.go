@@ -19,7 +19,7 @@ func (r Repo) Put(ctx context.Context, name string, content []byte) error {
 		id, err = r.Git().Line(ctx, "commit-tree", "--no-gpg-sign", "-m", "Hold a value of a run", id)
 	}
 	if err == nil {
-		err = r.push(ctx, id, r.ref("values", name))
+		err = r.push(ctx, "+"+id+":"+r.ref("values", name))
 	}
 	if err == nil {
 		_ = r.Git().Run(ctx, "update-ref", r.ref("values", name), id) // it only saves a fetch

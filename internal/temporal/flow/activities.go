@@ -16,12 +16,14 @@ import (
 	"github.com/fleet/fleet/internal/temporal/ferry"
 )
 
-// The activities. Each finds the run's Spec at the start of its workflow's history.
+// The activities. Each but clear finds the run's Spec at the start of its workflow's history.
 const (
 	AdmitActivity   = "admit"   // gives an Admission
 	StepActivity    = "step"    // takes a Job, and gives a Done
 	MergeActivity   = "merge"   // takes a Pair, and gives an Answer
 	DiffActivity    = "diff"    // likewise
+	SettleActivity  = "settle"  // takes a Record, ends the run's claims by it, and gives an Answer
+	ClearActivity   = "clear"   // takes a Spec, and removes the run's refs and large values
 	ReleaseActivity = "release" // removes all that a worker holds of the run
 )
 
@@ -65,6 +67,12 @@ type Done struct {
 // A Pair is two snapshots of a folder. A diff needs only the Tree of the earlier.
 type Pair struct{ Earlier, Later ferry.Snapshot }
 
+// A Record is all that happened in a run, which was planned under a Policy.
+type Record struct {
+	Policy   permission.Policy
+	Segments []Segment
+}
+
 // An Answer is what a merge or a diff gave.
 type Answer struct {
 	Merged   ferry.Snapshot `json:",omitzero"`
@@ -92,8 +100,8 @@ func (r *run) on(ctx workflow.Context, worker string, attempts int32) workflow.C
 	return workflow.WithActivityOptions(ctx, options)
 }
 
-// ask has a worker merge or diff, and if it cannot, any other.
-func (r *run) ask(ctx workflow.Context, activity, worker string, p Pair) (a Answer, err error) {
+// ask has a worker merge, diff or settle, and if it cannot, any other.
+func (r *run) ask(ctx workflow.Context, activity, worker string, p any) (a Answer, err error) {
 	const attempts = 10
 	if worker != "" {
 		err = workflow.ExecuteActivity(r.on(ctx, worker, 1), activity, p).Get(ctx, &a)

@@ -74,6 +74,7 @@ func (w Workflows) Register(to interface {
 }) {
 	to.RegisterWorkflowWithOptions(w.run, workflow.RegisterOptions{Name: RunWorkflow})
 	to.RegisterWorkflowWithOptions(fire, workflow.RegisterOptions{Name: FireWorkflow})
+	to.RegisterWorkflowWithOptions(clearLater, workflow.RegisterOptions{Name: ClearWorkflow})
 }
 
 func (w Workflows) run(ctx workflow.Context, in Input) (View, error) {
@@ -125,12 +126,6 @@ func (r *run) begin() bool {
 	r.m = machine.New(must(r.spec.Plan(r, r.Policy)))
 	must(r.m.Apply(began))
 	return true
-}
-
-func (r *run) end() (View, error) {
-	r.release()
-	r.archive(maxInline)
-	return r.view(0)
 }
 
 // lane goes by the provider that a step names, since each worker has its own default.

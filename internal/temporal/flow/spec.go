@@ -23,11 +23,12 @@ import (
 
 // The names that Temporal knows things by.
 const (
-	RunWorkflow  = "fleet"
-	FireWorkflow = "fleet-fire"
-	ViewQuery    = "view"
-	GoOnUpdate   = "go-on"
-	ListingMemo  = "fleet"
+	RunWorkflow   = "fleet"
+	FireWorkflow  = "fleet-fire"
+	ClearWorkflow = "fleet-clear"
+	ViewQuery     = "view"
+	GoOnUpdate    = "go-on"
+	ListingMemo   = "fleet"
 )
 
 // LongestTurn is the most that Temporal allows for one turn of a workflow.
@@ -42,8 +43,13 @@ type Spec struct {
 
 	// Repository is the remote's address, and Prefix leads from its top to the workspace.
 	Repository, Prefix string
-	// Shelf names its refs and its folder of the Bucket, if it has one.
+	// Run names its refs, and its folder of the Bucket if it has one. Shelf names
+	// those that have its Files and Inputs, which may be a schedule's.
 	Shelf, Bucket string
+	// Secret encrypts its large values, so that reading them takes its history.
+	Secret string
+	// Keep is how long they and its refs outlast it; 0 is for ever.
+	Keep time.Duration
 	// Start is zero for a scheduled run, which begins from the tip of its branch.
 	Start ferry.Snapshot
 
@@ -134,6 +140,16 @@ type Segment struct {
 	Entries    Parcel
 }
 
+// From returns those of the entries that a reader lacks, who has so many.
+func (s Segment) From(blobs value.Blobs, read int) (entries []Parcel, err error) {
+	if s.End <= read {
+		return nil, nil
+	} else if err := s.Entries.Unpack(blobs, &entries); err != nil {
+		return nil, err
+	}
+	return entries[max(read-s.First, 0):], nil
+}
+
 // maxInline is where Temporal begins to warn of a payload; it refuses one of 2 MB.
 const maxInline = 256 << 10
 
@@ -168,8 +184,8 @@ func (p Parcel) Unpack(blobs value.Blobs, data any) (err error) {
 func Portable(p *plan.Plan) error {
 	var problems definitions.Problems
 	for stage, step := range runs.Steps(p) {
-		if step.Kind == plan.Intake || step.Kind == plan.Tasks {
-			problems.Errorf(stage.Def.Name.Pos, "this stage cannot run on Temporal: work items and tasks are claimed in one computer's journal; list the items with a run or github stage, or use --temporal off")
+		if step.Kind == plan.Tasks {
+			problems.Errorf(stage.Def.Name.Pos, "this stage cannot run on Temporal: the task graph is in one computer's journal; use an intake, or --temporal off")
 		} else if step.Kind == plan.Withdraw {
 			problems.Errorf(stage.Def.Tentative.Pos, "this stage cannot run on Temporal: a worker cannot take tentative work out again; call an isolated workflow, or use --temporal off")
 		}

@@ -17,7 +17,6 @@ import (
 
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/runs"
-	"github.com/fleet/fleet/internal/temporal/ferry"
 	"github.com/fleet/fleet/internal/temporal/flow"
 	"github.com/fleet/fleet/internal/temporal/vault"
 )
@@ -30,7 +29,6 @@ type Link struct {
 	Settings  config.Temporal
 	Converter converter.DataConverter
 
-	key    vault.Key
 	bucket *vault.Bucket
 }
 
@@ -46,7 +44,8 @@ type Params struct {
 // Dial connects as Temporal's own variables and temporal.toml say, but to the address in the settings if there is one.
 func Dial(ctx context.Context, p Params) (_ *Link, err error) {
 	l := &Link{Settings: p.Settings}
-	if l.key, err = vault.NewKey(p.Getenv(vault.KeyVariable)); err != nil {
+	key, err := vault.NewKey(p.Getenv(vault.KeyVariable))
+	if err != nil {
 		return nil, runs.Usage(err)
 	}
 	if p.Settings.Bucket != "" {
@@ -58,7 +57,7 @@ func Dial(ctx context.Context, p Params) (_ *Link, err error) {
 	if err != nil {
 		return nil, runs.Usage(fmt.Errorf("the settings of Temporal's client: %w", err))
 	}
-	codec := converter.PayloadCodec(l.key)
+	codec := converter.PayloadCodec(key)
 	if p.Codec != nil {
 		codec = p.Codec(codec)
 	}
@@ -91,16 +90,4 @@ func (l *Link) Spec(ctx context.Context, run string) (flow.Spec, error) {
 		return in.Spec, fmt.Errorf("cannot read run %s: %w", run, err)
 	}
 	return in.Spec, nil
-}
-
-// Values returns a run's large values. Cache is the repository to keep them in, if they go by the remote.
-// A bucket is never taken from the run, since it would be sent this computer's credentials.
-func (l *Link) Values(ctx context.Context, spec flow.Spec, cache ferry.Repo) (*vault.Values, error) {
-	switch spec.Bucket {
-	case "":
-		return vault.NewValues(ctx, l.key, cache), nil
-	case l.Settings.Bucket:
-		return vault.NewValues(ctx, l.key, l.bucket.Shelf(spec.Shelf)), nil
-	}
-	return nil, fmt.Errorf("the run keeps its values in %s, but temporal.bucket is %q here", spec.Bucket, l.Settings.Bucket)
 }

@@ -1,5 +1,5 @@
 // Package vault keeps what a run sends away private: it encrypts Temporal's
-// payloads, and stores large values, when a key is set.
+// payloads when a key is set, and large values always.
 package vault
 
 import (

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -84,6 +85,21 @@ func OpenBucket(ctx context.Context, address string) (*Bucket, error) {
 
 // Shelf returns the shelf of a name.
 func (b *Bucket) Shelf(name string) Shelf { return folder{b.bucket, name + "/"} }
+
+// Clear removes the shelf of a name.
+func (b *Bucket) Clear(ctx context.Context, name string) error {
+	for objects := b.bucket.List(&blob.ListOptions{Prefix: name + "/"}); ; {
+		object, err := objects.Next(ctx)
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err == nil {
+			err = b.bucket.Delete(ctx, object.Key)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
 
 type folder struct {
 	bucket *blob.Bucket

@@ -34,7 +34,7 @@ func (f *folder) git() git.Command {
 
 // create makes the checkout as a job's snapshot has it. It borrows the cache's objects.
 func (f *folder) create(ctx context.Context, job flow.Job) (err error) {
-	f.repo = ferry.Repo{GitDir: filepath.Join(f.root(), ".git"), URL: f.spec.Repository, Shelf: f.spec.Shelf}
+	f.repo = ferry.Repo{GitDir: filepath.Join(f.root(), ".git"), URL: f.spec.Repository, Shelf: f.spec.Run}
 	f.files = workspace.New(f.root(), filepath.Join(f.home, "snapshots"), f.spec.Run+"/worker")
 	dir := filepath.Join(f.root(), f.spec.Prefix)
 	if err := cmp.Or(os.RemoveAll(f.home), os.MkdirAll(f.root(), 0o700)); err != nil {
@@ -61,6 +61,7 @@ func (f *folder) create(ctx context.Context, job flow.Job) (err error) {
 	if err != nil {
 		return unfit{err}
 	}
+	executor.Claims = f.claims
 	f.executor, f.watchdog, f.tips = executor, watchdog, flow.Folders{Work: job.Work}
 	return os.MkdirAll(f.scratchDir(), 0o700)
 }

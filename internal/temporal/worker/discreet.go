@@ -1,11 +1,15 @@
 package worker
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strings"
 
 	"github.com/fleet/fleet/engine"
+	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
+	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/redact"
 )
 
@@ -24,6 +28,14 @@ type discreet struct {
 
 func (d discreet) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
 	o := d.Executor.Execute(ctx, t)
-	o.Output, o.Text, o.Message = d.hide.Data(o.Output), d.hide.Data(o.Text), d.hide.String(o.Message)
+	output, text := d.hide.Data(o.Output), d.hide.Data(o.Text)
+	// What follows would work on other data than the step gave, and a check of it could pass wrongly.
+	if (t.Stage.OutputRead || t.Step.Kind == plan.Intake) && differ(output, o.Output) || t.Stage.TextTested && differ(text, o.Text) {
+		o.Failure = machine.Fault("its result is read later, and holds the value of one of the worker's secret variables, which may not leave the worker; " +
+			"read the variable where it is needed, or give it a value that is no common word")
+	}
+	o.Output, o.Text, o.Message = output, text, d.hide.String(o.Message)
 	return o
 }
+
+func differ(a, b any) bool { return !bytes.Equal(value.Of(a), value.Of(b)) }

@@ -128,3 +128,12 @@ func (w *Worker) release(ctx context.Context) error {
 	w.dismiss(g.spec.Run)
 	return g.remove(ctx)
 }
+
+// clear removes what a run that ended long ago has left for others to read.
+func (w *Worker) clear(ctx context.Context, spec flow.Spec) error {
+	defer beat(ctx)()
+	if _, err := w.values(spec); err != nil {
+		return err
+	}
+	return w.link.Clear(ctx, spec, w.cache(spec))
+}

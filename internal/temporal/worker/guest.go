@@ -26,6 +26,7 @@ import (
 	"github.com/fleet/fleet/internal/runs"
 	"github.com/fleet/fleet/internal/temporal/ferry"
 	"github.com/fleet/fleet/internal/temporal/flow"
+	"github.com/fleet/fleet/internal/temporal/items"
 	"github.com/fleet/fleet/internal/temporal/vault"
 	"github.com/fleet/fleet/internal/workspace"
 )
@@ -39,6 +40,7 @@ type guest struct {
 	plan   *plan.Plan // compiled under that
 	with   map[string]any
 	values *vault.Values
+	claims *claims
 	cache  ferry.Repo
 	dir    string
 
@@ -61,7 +63,7 @@ func lists(patterns []string, repository string) bool {
 
 func (w *Worker) cache(s flow.Spec) ferry.Repo {
 	name := fmt.Sprintf("%.8x.git", sha256.Sum256([]byte(s.Repository)))
-	return ferry.Repo{GitDir: filepath.Join(w.dir, "repositories", name), URL: s.Repository, Shelf: s.Shelf, Cache: true}
+	return ferry.Repo{GitDir: filepath.Join(w.dir, "repositories", name), URL: s.Repository, Shelf: s.Run, Cache: true}
 }
 
 // values is the only way to a run's repository or bucket, for its workflow too.
@@ -110,6 +112,7 @@ func (w *Worker) receive(run string) (_ *guest, err error) {
 		return nil, refuse(err)
 	}
 	g.cache, g.dir = w.cache(g.spec), filepath.Join(w.dir, "runs", g.spec.Run)
+	g.claims = &claims{ctx: w.stopping, run: run, book: items.Open(w.link.Client, w.link.Settings.TaskQueue, g.spec.Repository, g.spec.Prefix)}
 	host := runs.NewHost(g.config, w.dir, g.env)
 	g.policy = host.Policy()
 	inputs, err := (&value.Decoder{Blobs: g.values}).Decode(g.spec.Inputs)
@@ -137,8 +140,6 @@ func (g *guest) run(host *runs.Host, home string, h journal.Header) *runs.Run {
 // remove deletes what the worker holds of the run.
 func (g *guest) remove(ctx context.Context) error {
 	proc.Sweep(g.spec.Run)
-	if g.spec.Shelf == g.spec.Run { // a schedule's runs share their refs
-		_ = workspace.DropRefs(ctx, g.cache.GitDir, []string{g.spec.Shelf}) // they only take room
-	}
+	_ = workspace.DropRefs(ctx, g.cache.GitDir, []string{g.spec.Run}) // they only take room
 	return os.RemoveAll(g.dir)
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/runs"
 	"github.com/fleet/fleet/internal/temporal/flow"
+	"github.com/fleet/fleet/internal/temporal/items"
 	"github.com/fleet/fleet/internal/temporal/link"
 )
 
@@ -87,6 +88,7 @@ func serve(ctx context.Context, c *config.Config, flags []config.Flag, log *slog
 	}
 	shared := sdk.New(w.link.Client, c.Temporal.TaskQueue, options)
 	flow.Workflows{Values: func(s flow.Spec) (flow.Values, error) { return w.values(s) }}.Register(shared)
+	items.Register(shared)
 	options.MaxConcurrentActivityExecutionSize, options.DisableWorkflowWorker = unlimited, true
 	var stopped sync.WaitGroup
 	defer stopped.Wait()
@@ -126,7 +128,8 @@ func (w *Worker) occupy(dir string) (leave func(), err error) {
 
 func (w *Worker) register(to sdk.ActivityRegistry) {
 	for name, do := range map[string]any{
-		flow.AdmitActivity: w.admit, flow.StepActivity: w.step, flow.MergeActivity: w.merge, flow.DiffActivity: w.diff, flow.ReleaseActivity: w.release,
+		flow.AdmitActivity: w.admit, flow.StepActivity: w.step, flow.MergeActivity: w.merge, flow.DiffActivity: w.diff,
+		flow.SettleActivity: w.settle, flow.ReleaseActivity: w.release, flow.ClearActivity: w.clear,
 	} {
 		to.RegisterActivityWithOptions(do, activity.RegisterOptions{Name: name})
 	}
