@@ -184,9 +184,10 @@ func (p Parcel) Unpack(blobs value.Blobs, data any) (err error) {
 func Portable(p *plan.Plan) error {
 	var problems definitions.Problems
 	for stage, step := range runs.Steps(p) {
-		if step.Kind == plan.Tasks {
+		switch step.Kind {
+		case plan.Tasks:
 			problems.Errorf(stage.Def.Name.Pos, "this stage cannot run on Temporal: the task graph is in one computer's journal; use an intake, or --temporal off")
-		} else if step.Kind == plan.Withdraw {
+		case plan.Withdraw:
 			problems.Errorf(stage.Def.Tentative.Pos, "this stage cannot run on Temporal: a worker cannot take tentative work out again; call an isolated workflow, or use --temporal off")
 		}
 	}

@@ -98,12 +98,14 @@ func (b Book) current(ctx context.Context) (table, error) {
 }
 
 func (b Book) isOver(ctx context.Context, run string) (bool, error) {
-	described, err := b.client.DescribeWorkflowExecution(ctx, run, "")
+	described, err := b.client.DescribeWorkflow(ctx, run, "")
 	if isNotFound(err) {
 		return true, nil
+	} else if err != nil {
+		return false, err
 	}
-	status := described.GetWorkflowExecutionInfo().GetStatus()
-	return status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING && status != enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW, err
+	status := described.RawResponse.GetWorkflowExecutionInfo().GetStatus()
+	return status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING && status != enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW, nil
 }
 
 // Claim gives a step of a run the offers that it may have. Those that it holds already are among them.
