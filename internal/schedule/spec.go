@@ -1,9 +1,11 @@
 package schedule
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -71,11 +73,12 @@ func parseInterval(text string) (time.Duration, error) {
 }
 
 func parseCron(fields []string) (*cron.SpecSchedule, error) {
-	if len(fields) >= 5 { // the library has no 7 for Sunday
-		days := &fields[len(fields)-1]
-		*days = regexp.MustCompile(`(^|,)7(,|$)`).ReplaceAllString(*days, "${1}0$2")
-		*days = regexp.MustCompile(`(?i)\b([1-6]|mon|tue|wed|thu|fri|sat)-sun(,|$)`).ReplaceAllString(*days, "$1-7$2")
-		*days = regexp.MustCompile(`-7(,|$)`).ReplaceAllString(*days, "-6,0$1")
+	if len(fields) >= 5 {
+		days := strings.Split(fields[len(fields)-1], ",")
+		for i := range days {
+			days[i] = withoutSeven(days[i])
+		}
+		fields[len(fields)-1] = strings.Join(days, ",")
 	}
 	parser := cron.NewParser(cron.SecondOptional | cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor)
 	parsed, err := parser.Parse("TZ=UTC " + strings.Join(fields, " "))
@@ -87,6 +90,30 @@ func parseCron(fields []string) (*cron.SpecSchedule, error) {
 		return nil, errors.New("no date matches it")
 	}
 	return calendar, nil
+}
+
+// withoutSeven lists the days of a range that ends on Sunday, since the library has no 7 for that.
+func withoutSeven(days string) string {
+	if days == "7" {
+		return "0"
+	}
+	m := regexp.MustCompile(`^(\w+)-(7|sun)(?:/([1-9]\d?))?$`).FindStringSubmatch(strings.ToLower(days))
+	if m == nil {
+		return days
+	}
+	first, err := strconv.Atoi(m[1])
+	if err != nil {
+		first = slices.Index([]string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}, m[1])
+	}
+	if first < 0 || first > 7 || first == 0 && m[2] == "sun" {
+		return days
+	}
+	step, _ := strconv.Atoi(cmp.Or(m[3], "1")) // it is all digits
+	var listed []string
+	for day := first; day <= 7; day += step {
+		listed = append(listed, strconv.Itoa(day%7))
+	}
+	return strings.Join(listed, ",")
 }
 
 // String gives the spec, without its zone, as Parse takes it.
