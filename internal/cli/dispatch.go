@@ -67,6 +67,10 @@ func (c *dispatchCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
+	if err := r.Check(a.host.Config); err != nil {
+		r.Close()
+		return err
+	}
 	a.notef("task %s for %s (%s, up to %s)", r.ID, task.Agent, task.Type, progress.Duration(limit))
 	words := a.newSpeech()
 	r.Company = &stages.Company{Audience: words, Briefing: func() string { return "" }}
