@@ -30,6 +30,8 @@ type Header struct {
 	Team      string    `json:"team,omitempty"` // the commit of the team's repository that was in use
 	// Starter names what started it, such as "schedule/nightly/…". It is "" for a person's command.
 	Starter string `json:"starter,omitempty"`
+	// Solo says that fleet wrote its workflow, around one prompt for one agent.
+	Solo bool `json:"solo,omitempty"`
 	// Apart says that its one agent works in a worktree, and holds the checkout only to merge.
 	Apart bool `json:"apart,omitempty"`
 	// Dispatch is set if it is a task that was given to one agent.

@@ -46,7 +46,9 @@ func (r *Run) worktreeOrigin() stages.Origin {
 // Again returns what starts the run's workflow as it is now defined: its name
 // or path, and the flags that the run had. A model is not kept for another provider.
 func (r *Run) Again(given []config.Flag) (target string, flags []config.Flag, err error) {
-	if r.Workspace != r.host.Workspace() {
+	if r.Solo {
+		return "", nil, Usage(fmt.Errorf("run %s is one prompt for one agent, with no workflow to fork; give the agent the prompt again", r.ID))
+	} else if r.Workspace != r.host.Workspace() {
 		return "", nil, Usage(fmt.Errorf("run %s belongs to %s; fork it from there", r.ID, r.Workspace))
 	}
 	words := slices.Clone(r.Flags)

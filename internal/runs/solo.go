@@ -91,7 +91,7 @@ func (h *Host) NewSolo(s Solo, flags []config.Flag) (*Run, error) {
 	}
 	r, err := h.newRun(p, map[string]any{"prompt": s.Prompt}, flags, s.dispatch)
 	if err == nil {
-		r.Apart = s.Apart && p.Root.Stages[0].Steps[0].Edits()
+		r.Solo, r.Apart = true, s.Apart && p.Root.Stages[0].Steps[0].Edits()
 	}
 	return r, err
 }
