@@ -25,6 +25,7 @@ jobs:
       - run: go install "$FLEET_MODULE"
       - run: fleet check
       - run: fleet test
+        if: hashFiles('.fleet/**/*.test.yaml') != ''
 
   fix:
     if: github.event_name != 'pull_request'

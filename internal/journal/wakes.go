@@ -47,6 +47,12 @@ func (s *Store) openRuns(condition string, args ...any) ([]OpenRun, error) {
 	return selectAll(s, func(r *OpenRun) []any { return []any{&r.ID, &r.Mark, jsonColumn{&r.Wake}} }, openRuns+condition, args...)
 }
 
+// LeaveOpenRuns keeps daemons from waking any open run until a person has carried it on.
+func (s *Store) LeaveOpenRuns(why string) error {
+	_, err := s.db.Exec("UPDATE runs SET wake = json_object('left', summary, 'aside', json('true'), 'message', ?) WHERE "+isOpen, why)
+	return s.wrap(err)
+}
+
 // Wake returns what daemons remember of the run.
 func (r *Run) Wake() (w Wake, err error) {
 	err = r.store.db.QueryRow("SELECT wake FROM runs WHERE seq = ?", r.seq).Scan(jsonColumn{&w})

@@ -33,8 +33,8 @@ func (h Home) Restore(backup string) (Report, error) {
 		return r, err
 	}
 	store, err := journal.Open(staged) // which refuses a newer fleet's
-	if err == nil {
-		err = store.Close()
+	if err == nil { // a run may have gone on since, and waking it would repeat that
+		err = errors.Join(store.LeaveOpenRuns("restored from a backup, and left for fleet resume"), store.Close())
 	}
 	if err != nil {
 		return r, err
