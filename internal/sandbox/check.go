@@ -98,7 +98,9 @@ func (w *Warden) rearmReserved() error {
 	if err != nil {
 		return err
 	}
-	maps.DeleteFunc(before, func(path string, _ item) bool { return withinAny(w.state.Places, path) })
+	unmade := before.unmadeWorktrees(places, w.state.Places)
+	places = slices.DeleteFunc(places, func(place string) bool { return withinAny(unmade, place) })
+	maps.DeleteFunc(before, func(path string, _ item) bool { return withinAny(w.state.Places, path) || withinAny(unmade, path) })
 	for path, it := range w.state.Before {
 		if withinAny(places, path) || holdsAny(path, places) {
 			before[path] = it
@@ -106,6 +108,18 @@ func (w *Warden) rearmReserved() error {
 	}
 	w.state.Places, w.state.Before = places, before
 	return nil
+}
+
+// unmadeWorktrees returns the git folders, among places not yet watched, of worktrees that the
+// record found gone or half made. Making them is no step's doing, and putting that back would break them.
+func (r record) unmadeWorktrees(places, watched []string) (folders []string) {
+	for _, place := range places {
+		dir := filepath.Dir(place)
+		if filepath.Base(place) == "commondir" && filepath.Base(filepath.Dir(dir)) == "worktrees" && len(r[place].Data) == 0 && !slices.Contains(watched, place) {
+			folders = append(folders, dir)
+		}
+	}
+	return folders
 }
 
 func (w *Warden) rearmTree(ctx context.Context) (err error) {
