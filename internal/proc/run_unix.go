@@ -39,6 +39,8 @@ func lookPath(s Spec) (string, error) {
 // execute starts the child and serves it from the calling goroutine: handing
 // off to others is most of what os/exec adds to a short process.
 func execute(ctx context.Context, path string, s Spec) (int, error) {
+	defer countChild()()
+
 	// The parent-death signal fires when the thread that forked ends. Holding
 	// the thread keeps any other goroutine from ending it.
 	runtime.LockOSThread()
