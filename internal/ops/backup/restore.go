@@ -33,7 +33,8 @@ func (h Home) Restore(backup string) (Report, error) {
 		return r, err
 	}
 	store, err := journal.Open(staged) // which refuses a newer fleet's
-	if err == nil { // a run may have gone on since, and waking it would repeat that
+	if err == nil {
+		// A run may have gone on since, and waking it would repeat that.
 		err = errors.Join(store.LeaveOpenRuns("restored from a backup, and left for fleet resume"), store.Close())
 	}
 	if err != nil {
