@@ -31,9 +31,8 @@ func (a *app) loops() ([]*journal.Run, error) {
 	return store.Loops()
 }
 
-type loopsListCmd struct{}
-
-func (loopsListCmd) Run(a *app) error {
+// withLoops acts on every loop, or says that there are none.
+func (a *app) withLoops(act func([]*journal.Run) error) error {
 	loops, err := a.loops()
 	if err != nil {
 		return err
@@ -41,8 +40,12 @@ func (loopsListCmd) Run(a *app) error {
 		a.notef("there are no loops")
 		return nil
 	}
-	return a.printLoops(loops)
+	return act(loops)
 }
+
+type loopsListCmd struct{}
+
+func (loopsListCmd) Run(a *app) error { return a.withLoops(a.printLoops) }
 
 func (a *app) printLoops(loops []*journal.Run) error {
 	listings := make([]loopListing, len(loops))
@@ -85,16 +88,7 @@ func (c *loopsStopCmd) Run(a *app) error {
 
 type loopsStopAllCmd struct{}
 
-func (loopsStopAllCmd) Run(a *app) error {
-	loops, err := a.loops()
-	if err != nil {
-		return err
-	} else if len(loops) == 0 && !a.wantsJSON() {
-		a.notef("there are no loops")
-		return nil
-	}
-	return a.stopLoops(loops)
-}
+func (loopsStopAllCmd) Run(a *app) error { return a.withLoops(a.stopLoops) }
 
 // stopLoops goes on past one that cannot be stopped.
 func (a *app) stopLoops(loops []*journal.Run) (failures error) {

@@ -50,6 +50,8 @@ func (r *Run) queue() (giveUp bool, err error) {
 	return r.CancelRequested()
 }
 
+func keepWaiting() (giveUp bool, err error) { return false, nil }
+
 // holdCheckout takes the lock of the checkout that holds dir: alone if it writes, else shared.
 // While another has it, meanwhile is called again and again.
 func (r *Run) holdCheckout(ctx context.Context, dir string, writes bool, note func(string), meanwhile func() (giveUp bool, err error)) (env []string, unlock func(), err error) {
@@ -122,7 +124,7 @@ func treeUse(p *plan.Plan, given *stages.Params) (writes, checks bool) {
 
 // WithCheckout does work while no other run is using the checkout that holds the workspace.
 func (r *Run) WithCheckout(ctx context.Context, w Watcher, work func() error) error {
-	_, unlock, err := r.holdCheckout(ctx, r.host.Workspace(), true, w.Note, func() (bool, error) { return false, nil })
+	_, unlock, err := r.holdCheckout(ctx, r.host.Workspace(), true, w.Note, keepWaiting)
 	if unlock != nil {
 		defer unlock()
 	}

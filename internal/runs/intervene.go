@@ -53,8 +53,9 @@ func (r *Run) RunningAgent(stage string) (name string, at machine.Address, err e
 // runningStep finds the one step that is meant.
 func (r *Run) runningStep(stage string, agent bool) (at machine.Address, err error) {
 	var names []string
+	live := r.Live()
 	for _, place := range r.Machine.Steps(machine.StepStarted) {
-		if step := place.Planned(); !r.Live() || step.Callee != nil || agent && step.Role == nil {
+		if step := place.Planned(); !live || step.Callee != nil || agent && step.Role == nil {
 			continue
 		} else if place.At.String() == stage {
 			return place.At, nil
@@ -62,7 +63,10 @@ func (r *Run) runningStep(stage string, agent bool) (at machine.Address, err err
 			at, names = place.At, append(names, place.At.String())
 		}
 	}
-	what := map[bool]string{true: "agent", false: "step"}[agent]
+	what := "step"
+	if agent {
+		what = "agent"
+	}
 	switch {
 	case len(names) == 0 && stage == "":
 		return at, Usage(fmt.Errorf("run %s has no running %s", r.ID, what))

@@ -37,15 +37,16 @@ func (h *Host) claudeWrites(p *plan.Plan) bool {
 		kind, _ := providerCommand(h.Config, name)
 		return kind == "claude"
 	}
-	return slices.ContainsFunc(everyStage(p), func(s *plan.Stage) bool {
-		return slices.ContainsFunc(s.Steps, func(step *plan.Step) bool {
-			if step.Kind != plan.Agent || !step.Role.Profile.Writes() {
-				return false
-			}
-			in, _ := step.KnownChoice()
-			return isClaude(cmp.Or(in.Provider, step.Role.Provider, usual)) || isClaude(cmp.Or(in.Fallback, step.Role.Fallback, h.Config.Fallback))
-		})
-	})
+	for _, step := range Steps(p) {
+		if step.Kind != plan.Agent || !step.Role.Profile.Writes() {
+			continue
+		}
+		in, _ := step.KnownChoice()
+		if isClaude(cmp.Or(in.Provider, step.Role.Provider, usual)) || isClaude(cmp.Or(in.Fallback, step.Role.Fallback, h.Config.Fallback)) {
+			return true
+		}
+	}
+	return false
 }
 
 // A sleeper is the Executor of a loop, which lets other runs into its checkout between ticks.
@@ -66,7 +67,7 @@ func (s sleeper) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
 	if !outcome.OK() || !writes && !checks {
 		return outcome
 	}
-	_, unlock, err := r.holdCheckout(ctx, r.Workspace, writes, t.Warn, func() (bool, error) { return false, nil })
+	_, unlock, err := r.holdCheckout(ctx, r.Workspace, writes, t.Warn, keepWaiting)
 	if unlock != nil {
 		r.unlock = unlock
 	}

@@ -28,7 +28,7 @@ func (p *Past) Undo(ctx context.Context, redo bool, note func(string)) (paths []
 		return nil, Usage(fmt.Errorf("the workspace of run %s is gone: %w", p.ID, err))
 	}
 	proc.Sweep(p.ID) // an agent that outlived a crash would go on writing
-	_, unlock, err := p.holdCheckout(ctx, dir, true, note, func() (bool, error) { return false, nil })
+	_, unlock, err := p.holdCheckout(ctx, dir, true, note, keepWaiting)
 	if err != nil {
 		return nil, err
 	}
