@@ -3,11 +3,13 @@ package copilot
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"math"
 	"sync"
 	"time"
 
 	sdk "github.com/github/copilot-sdk/go"
+	"github.com/github/copilot-sdk/go/rpc"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fleet/fleet/internal/provider"
@@ -49,7 +51,7 @@ func (t *turn) run(ctx context.Context, conn *connection) (provider.Reply, error
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch {
-	case err == nil:
+	case err == nil && t.fault == nil:
 		return provider.Reply{Text: t.text, Session: session.SessionID}, nil
 	case t.fault != nil:
 		return provider.Reply{}, t.fault.Err("copilot", login)
@@ -97,7 +99,34 @@ func (t *turn) converse(ctx context.Context, session *sdk.Session) error {
 	if err != nil {
 		t.giveUp()
 	}
-	return cmp.Or(err, steering.Wait())
+	if err = cmp.Or(err, steering.Wait()); err != nil {
+		return err
+	}
+	return settle(ctx, session)
+}
+
+// settle waits for what the model says of a command that has ended in the background. The CLI
+// may report that it is idle just before it asks.
+func settle(ctx context.Context, session *sdk.Session) error {
+	if _, err := session.RPC.Tasks.WaitForPending(ctx); err != nil {
+		return err
+	}
+	// The SDK queues events, in order: once this one is heard, all before it have been.
+	mark, heard := rand.Text(), make(chan struct{})
+	defer session.On(func(event sdk.SessionEvent) {
+		if info, is := event.Data.(*rpc.SessionInfoData); is && info.Message == mark {
+			close(heard)
+		}
+	})()
+	if err := session.Log(ctx, mark, &sdk.LogOptions{Ephemeral: sdk.Bool(true)}); err != nil {
+		return err
+	}
+	select {
+	case <-heard:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 // leave lets go of a session. If the CLI does not answer, closing the connection ends the wait.
