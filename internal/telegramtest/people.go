@@ -60,6 +60,8 @@ func (s *Server) Act(action string, words ...string) (string, error) {
 		s.signal()
 	case "fail":
 		s.failing = append(s.failing, int(with["status"]))
+	case "lag":
+		s.lagging = true
 	case "expect":
 		return "", s.expect(text, func() bool {
 			return slices.ContainsFunc(s.state.Messages, func(m *Message) bool { return m.Chat == chat && strings.Contains(m.Text, text) })

@@ -34,6 +34,7 @@ type Server struct {
 	answers map[string]*string // to callback queries; nil until one is given
 	tapped  string             // the data of the latest
 	failing []int
+	lagging bool // the next message is shown well before the bot is told so
 	flood   map[int64]*flood
 }
 
@@ -136,6 +137,7 @@ func (s *Server) call(r *http.Request) (any, *refusal) {
 	case "getUpdates":
 		return s.getUpdates(r)
 	case "sendMessage":
+		defer s.lag(r)
 		return s.sendMessage(r)
 	case "editMessageReplyMarkup":
 		return s.editMarkup(r)
@@ -143,6 +145,14 @@ func (s *Server) call(r *http.Request) (any, *refusal) {
 		return s.answerCallback(r)
 	}
 	return nil, &refusal{code: http.StatusNotFound, why: "Not Found"}
+}
+
+func (s *Server) lag(r *http.Request) {
+	if s.lagging {
+		s.lagging = false
+		s.signal()
+		s.await(time.Second, r.Context().Done(), func() bool { return false })
+	}
 }
 
 func number(r *http.Request, name string) int64 {

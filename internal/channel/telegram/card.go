@@ -141,6 +141,8 @@ func (b *Bot) press(c *chat, data string) string {
 
 // replied takes a reply to one of the coordinator's questions as its answer.
 func (b *Bot) replied(c *chat, message int, text string) bool {
+	c.numbering.Lock()
+	defer c.numbering.Unlock()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	i := slices.IndexFunc(b.cards, func(k *card) bool {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/go-telegram/bot"
@@ -27,6 +28,9 @@ type chat struct {
 	letters []letter
 	stale   []*card // whose buttons have changed
 	dropped int
+
+	// numbering is held, without the Bot's lock, while a card is sent: it can be replied to before its id is known.
+	numbering sync.Mutex
 }
 
 // A letter is one message. That of a card is never joined to another, or dropped.
@@ -141,6 +145,10 @@ func (b *Bot) send(c *chat, l letter) request {
 		params.ReplyMarkup, l.card.drawn = l.card.keyboard(), l.card.nonce
 	}
 	return func(ctx context.Context) error {
+		if l.hasButtons {
+			c.numbering.Lock()
+			defer c.numbering.Unlock()
+		}
 		sent, err := b.client.SendMessage(ctx, params)
 		if err == nil && l.hasButtons {
 			b.mu.Lock()
