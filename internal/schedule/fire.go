@@ -154,7 +154,7 @@ func (d *daemon) settle(f journal.Fire, refusal error) error {
 	} else if refusal != nil {
 		f.Message = refusal.Error()
 	}
-	d.Log("%s: refused: %s", f.Schedule, f.Message)
+	defer d.Log("%s: refused: %s", f.Schedule, f.Message) // by when a listing shows it
 	return d.Store.SettleFire(f)
 }
 
