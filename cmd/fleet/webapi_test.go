@@ -102,7 +102,7 @@ func TestAPIKeepsToItsDocument(t *testing.T) {
 	c.call(200, "GET", "/api/sessions", "")
 	c.contains(c.expect(404, "GET", "/openapi.json", ""), "/api/openapi.json lists them")
 
-	edited := c.runOf(c.call(200, "POST", "/api/runs", `{"workflow": "editing"}`))
+	edited := c.fleet("run", "editing", "--detach") // the daemon would wake a run of its own, as it does the fork
 	run := "/api/runs/" + edited
 	c.reaches(edited, "editing", "interrupted")
 	c.contains(c.call(200, "GET", "/metrics", ""), `fleet_runs{status="interrupted"} 1`, `fleet_runs{status="running"} 0`, "fleet_agent_calls 1", "fleet_schedules 1")
@@ -120,7 +120,7 @@ func TestAPIKeepsToItsDocument(t *testing.T) {
 	c.call(400, "POST", run+"/fork", `{"at": "--yolo"}`)
 	fork := c.runOf(c.call(200, "POST", run+"/fork", `{"at": "die"}`))
 	c.contains(c.call(200, "GET", "/api/runs/"+fork, ""), `"fork":{"run":"`+edited)
-	c.until(fork, `"die":{"status":"interrupted"`)
+	c.contains(c.call(200, "GET", "/api/runs/"+fork+"/events", ""), `"kind":"interrupted"`, `"status":"succeeded"`)
 
 	for action, status := range map[string]string{"approve": "succeeded", "reject": "failed", "cancel": "cancelled"} {
 		id := c.runOf(c.call(200, "POST", "/api/runs", `{"workflow": "asking", "params": {"n": 2}}`))
