@@ -16,7 +16,7 @@ export function actionButton(view, { label, action, body = () => ({}), style = "
     }
     button.disabled = false;
   }
-  const button = h(`button${style}`, { onclick, "data-action": action }, label);
+  const button = h(`button${style}`, { onclick, "data-action": action, "data-key": action }, label);
   return view.source.act && button;
 }
 
