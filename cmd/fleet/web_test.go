@@ -34,6 +34,7 @@ func newSite(t testing.TB, binary string, workflows map[string]string, env ...st
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	s := &site{TB: t, binary: binary, dir: dir, env: append(cleanEnvironment(t, pathWithoutAgents(t)), "DEPLOY_TOKEN="+planted)}
 	s.check(err)
+	s.env = append(s.env, "AGENTS_FLEET_FORENSIC_VIEWER_SWEEP=0") // or a daemon that is held up for a second is taken for dead
 	s.env, s.home = append(s.env, env...), proc.Getenv(s.env, "FLEET_HOME")
 	for name, text := range workflows {
 		s.write(filepath.Join(s.home, "workflows", name+".workflow.md"), "---\n"+text+"\n---\n")

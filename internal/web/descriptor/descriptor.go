@@ -17,7 +17,8 @@ import (
 	"github.com/fleet/fleet/internal/durable"
 )
 
-const probeTimeout = time.Second
+// How long a server has to answer. Every command sweeps, but few need the server.
+const sweepTimeout, findTimeout = time.Second, 10 * time.Second
 
 // A Descriptor says where a server is. Its token can only read.
 type Descriptor struct {
@@ -77,7 +78,7 @@ func read(path string) (d Descriptor, content []byte, err error) {
 func Find(ctx context.Context, path string) (d Descriptor, h Health, up bool) {
 	d, _, err := read(path)
 	if err == nil {
-		h, err = d.probe(ctx)
+		h, err = d.probe(ctx, findTimeout)
 	}
 	return d, h, err == nil
 }
@@ -88,7 +89,7 @@ func Sweep(ctx context.Context, path string) {
 	if err != nil || d.PID == 0 || d.Port == 0 {
 		return
 	}
-	if _, err := d.probe(ctx); err != nil && ctx.Err() == nil {
+	if _, err := d.probe(ctx, sweepTimeout); err != nil && ctx.Err() == nil {
 		if _, now, _ := read(path); bytes.Equal(before, now) {
 			_ = os.Remove(path) // a server that was only slow writes it again
 		}
@@ -97,7 +98,7 @@ func Sweep(ctx context.Context, path string) {
 
 var errGone = errors.New("that server has gone")
 
-func (d Descriptor) probe(ctx context.Context) (h Health, err error) {
+func (d Descriptor) probe(ctx context.Context, timeout time.Duration) (h Health, err error) {
 	if d.PID <= 0 || !alive(d.PID) {
 		return h, errGone
 	}
@@ -107,7 +108,7 @@ func (d Descriptor) probe(ctx context.Context) (h Health, err error) {
 	}
 	request.Header.Set("Authorization", "Bearer "+d.Token)
 	client := http.Client{
-		Timeout: probeTimeout, Transport: &http.Transport{DisableKeepAlives: true}, // and no proxy
+		Timeout: timeout, Transport: &http.Transport{DisableKeepAlives: true}, // and no proxy
 		CheckRedirect: func(*http.Request, []*http.Request) error { return errGone },
 	}
 	response, err := client.Do(request)
