@@ -23,6 +23,7 @@ func startGateway(ts *testscript.TestScript, args []string) {
 	chatsOf := func(name string) string { return ts.Getenv("WORK") + "/" + name + ".json" }
 	if args[0] == "stop" {
 		server, _ := gateways.Load(chatsOf(args[1]))
+		modeltest.KeepPort(server.(*gatewaytest.Server).URL)
 		server.(*gatewaytest.Server).Close()
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -53,6 +54,16 @@ func Start(script ...Reply) *Server {
 func (s *Server) Close() {
 	s.http.CloseClientConnections()
 	s.http.Close()
+}
+
+// KeepPort keeps a server's port from being given to another test's for a minute after it is
+// closed, by leaving a connection in TIME_WAIT on its side.
+func KeepPort(url string) {
+	if conn, err := net.Dial("tcp", strings.TrimPrefix(url, "http://")); err == nil {
+		defer conn.Close()
+		fmt.Fprint(conn, "OPTIONS * HTTP/1.0\r\n\r\n") // which reaches no handler
+		_, _ = io.Copy(io.Discard, conn)               // until the server hangs up
+	}
 }
 
 // Sent checks that the latest request holds each text, or with a leading "!" does not.

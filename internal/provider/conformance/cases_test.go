@@ -227,6 +227,7 @@ func usageLimit(r *rig) {
 
 func offline(r *rig) {
 	r.script()
+	modeltest.KeepPort(r.model.URL)
 	r.model.Close()
 	r.fails(provider.Transient)
 }
