@@ -5,6 +5,7 @@ package claude_test
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -19,10 +20,22 @@ const printResult = `echo '{"type":"result","subtype":"success","result":"done",
 // fake runs a turn against a shell script in the CLI's place.
 func fake(ctx context.Context, t *testing.T, script string) (provider.Reply, *transcript, error) {
 	log := new(transcript)
-	reply, err := claude.New([]string{"sh", "-c", script}).Turn(ctx, provider.Request{
+	reply, err := fakeWith(ctx, t, script, log)
+	return reply, log, err
+}
+
+func fakeWith(ctx context.Context, t *testing.T, script string, log io.Writer) (provider.Reply, error) {
+	return claude.New([]string{"sh", "-c", script}).Turn(ctx, provider.Request{
 		Dir: t.TempDir(), StateDir: t.TempDir(), Env: []string{"PATH=" + os.Getenv("PATH")}, Log: log,
 	})
-	return reply, log, err
+}
+
+// An alarm is a writer that is called at each write.
+type alarm func()
+
+func (ring alarm) Write(p []byte) (int, error) {
+	ring()
+	return len(p), nil
 }
 
 func TestStreamFaults(t *testing.T) {
@@ -51,10 +64,11 @@ func TestStreamFaults(t *testing.T) {
 
 func TestOneEventThenSilence(t *testing.T) {
 	t.Parallel()
-	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	_, log, err := fake(ctx, t, `echo '{"type":"stream_event"}'; sleep 999`)
-	if !errors.Is(err, context.DeadlineExceeded) || log.writes != 1 {
+	log := new(transcript)
+	_, err := fakeWith(ctx, t, `echo '{"type":"stream_event"}'; sleep 999`, io.MultiWriter(log, alarm(cancel)))
+	if !errors.Is(err, context.Canceled) || log.writes != 1 {
 		t.Errorf("got %v after %d signs of life", err, log.writes)
 	}
 }
