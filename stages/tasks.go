@@ -3,7 +3,6 @@ package stages
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/fleet/fleet/definitions"
@@ -15,15 +14,10 @@ import (
 // Tasks are the project's tasks, as a run has them.
 type Tasks struct {
 	Board func() (tasks.Board, error)
-	// Usable lists the gates that a task may name, and Loaded those that the run's plan has.
+	// Usable lists the gates that a task may name.
 	Usable func() []tasks.Gate
-	Loaded []string
+	Judge  tasks.Judge
 	DoD    string
-}
-
-// judges reports whether the run has what it takes to say that a task is done.
-func (p Tasks) judges(t tasks.Task) bool {
-	return p.DoD == "off" || !slices.ContainsFunc(t.Gates, func(gate string) bool { return !slices.Contains(p.Loaded, gate) })
 }
 
 func (x *Executor) tasks(t *engine.Task, log io.Writer) engine.Outcome {
@@ -41,8 +35,8 @@ func (x *Executor) tasks(t *engine.Task, log io.Writer) engine.Outcome {
 	output := make([]shown, len(list))
 	for i, task := range list {
 		output[i] = shown{task, x.Tasks.DoD}
-		if t.Step.Name == definitions.ListTasks && task.State == tasks.Ready && !x.Tasks.judges(task) {
-			output[i].Note = "this run did not load its gates (" + strings.Join(task.Gates, ", ") + "); start another"
+		if lacks := x.Tasks.Judge.Lacks(task); t.Step.Name == definitions.ListTasks && task.State == tasks.Ready && len(lacks) > 0 {
+			output[i].Note = "this run did not load its gates (" + strings.Join(lacks, ", ") + "); start another"
 		}
 		fmt.Fprintf(log, "%s %s: %s\n", task.ID, task.State, task.Title)
 	}
@@ -64,9 +58,9 @@ func (x *Executor) actOnTasks(t *engine.Task) (tasks.List, error) {
 	}
 	switch by := (tasks.Step{Run: x.Run, Address: intake.Claimant(t.At)}); t.Step.Name {
 	case definitions.ClaimTasks:
-		return board.Claim(by, x.Tasks.judges)
+		return board.Claim(by, x.Tasks.Judge)
 	case definitions.SettleTask:
-		return board.Settle(by, q.ID, q.State, x.Redactor.String(strings.TrimSpace(q.Note)))
+		return board.Settle(by, x.Tasks.Judge, q.ID, q.State, x.Redactor.String(strings.TrimSpace(q.Note)))
 	case definitions.AddTasks:
 		return board.AddOnce(by, q.Tasks...)
 	}

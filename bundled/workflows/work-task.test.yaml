@@ -1,6 +1,6 @@
 cases:
   - name: a task that passes is done
-    params: { task: &task { id: a, title: Add sub., details: In calc.go., gates: [tests], mayEdit: [], addsTests: false, dod: warn } }
+    params: { task: &task { id: a, title: Add sub., details: In calc.go., gates: [tests], mayEdit: [], addsTests: false, defaultGate: false, dod: warn } }
     stubs: { do: [{}], record: [{ output: [{ state: done }] }] }
     expect:
       status: succeeded

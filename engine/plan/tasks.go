@@ -36,7 +36,7 @@ func tasksType(q *definitions.Request) *expression.Type {
 	}
 	task := types{
 		"id": stringType, "title": stringType, "details": stringType, "after": pathsType, "gates": pathsType,
-		"addsTests": boolType, "mayEdit": pathsType, "note": stringType, "run": stringType,
+		"addsTests": boolType, "mayEdit": pathsType, "note": stringType, "run": stringType, "checked": boolType, "defaultGate": boolType,
 		"state": {Kind: expression.String, Enum: []any{"ready", "waiting", "blocked", "running", "done", "unverified", "failed"}},
 		"dod":   {Kind: expression.String, Enum: []any{"off", "warn", "enforce"}},
 	}

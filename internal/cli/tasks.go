@@ -59,6 +59,8 @@ func (tasksListCmd) Run(a *app) error {
 		for _, task := range list {
 			if task.State == tasks.Running {
 				task.Note = "run " + task.Run
+			} else if task.State == tasks.Done && !task.Checked {
+				task.State += " (unchecked)"
 			}
 			if note := strings.Join(strings.Fields(task.Note), " "); note != "" {
 				task.Title += " (" + note + ")"

@@ -50,7 +50,9 @@ type Header struct {
 	// Gates are those that its data may name, and DoD is what they decide of its tasks.
 	Gates []string `json:"gates,omitempty"`
 	DoD   string   `json:"dod,omitempty"`
-	Loop  *Loop    `json:"loop,omitempty"`
+	// DefaultGate is the gate of its tasks that have none.
+	DefaultGate string `json:"defaultGate,omitempty"`
+	Loop        *Loop  `json:"loop,omitempty"`
 }
 
 // A Fork says where a run branched off from another.

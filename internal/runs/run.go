@@ -45,7 +45,10 @@ func (h *Host) New(p *plan.Plan, params map[string]any, flags []config.Flag) (*R
 
 func (h *Host) newRun(p *plan.Plan, params map[string]any, flags []config.Flag, dispatch *journal.Dispatch) (*Run, error) {
 	with, unbound := engine.Bind(p.Root, params)
-	p, err := h.loadGates(p, with)
+	defaultGate, err := h.defaultGate(p)
+	if err == nil {
+		p, err = h.loadGates(p, with, defaultGate)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +70,7 @@ func (h *Host) newRun(p *plan.Plan, params map[string]any, flags []config.Flag, 
 	}
 	header := journal.Header{Workflow: p.Root.Def.Name, Started: time.Now(), Workspace: h.Workspace(), Starter: h.Starter, Crew: h.Config.Crew, Team: h.Team.Commit, Policy: h.Policy(), Flags: keptFlags(flags), Dispatch: dispatch}
 	if header.Gates = p.Gates(); p.ClaimsTasks {
-		header.DoD = h.Config.Tasks.DoD
+		header.DoD, header.DefaultGate = h.Config.Tasks.DoD, defaultGate
 	}
 	if header.Loop, err = h.loopOf(p, with); err != nil {
 		return nil, err

@@ -1,11 +1,14 @@
 package runs
 
 import (
+	"context"
 	"fmt"
+	"slices"
 
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/engine/value"
+	"github.com/fleet/fleet/internal/proc"
 	"github.com/fleet/fleet/internal/tasks"
 	"github.com/fleet/fleet/stages"
 )
@@ -43,8 +46,34 @@ func (h *Host) TaskGates() []tasks.Gate {
 	return gates
 }
 
+// defaultGate returns the gate for the tasks of a plan that have none: the project's tests, or "" if it has none.
+// That is settled before the run, as a gate that is loaded protects its files whether or not it can pass.
+func (h *Host) defaultGate(p *plan.Plan) (string, error) {
+	const name = "tests"
+	if !p.ClaimsTasks || h.Config.Tasks.DoD == "off" {
+		return "", nil
+	}
+	gate, err := h.Catalog.Gate(name)
+	switch {
+	case err != nil: // bindingGates reports that, if a task needs it
+		return name, nil
+	case h.checkNamedGate(name) != nil:
+		return "", nil
+	case gate.File.Tier != definitions.Bundled:
+		return name, nil
+	}
+	// Asked so, the script only reads, and needs no sandbox.
+	code, err := proc.Run(context.Background(), proc.Spec{Script: gate.Run.Value, Dir: h.Workspace(), Env: append(slices.Clip(h.Env), "GIVEN=", "DRY_RUN=any")})
+	if err != nil {
+		return "", fmt.Errorf("cannot look for the project's tests: %w", err)
+	} else if code != 0 {
+		return "", nil
+	}
+	return name, nil
+}
+
 // loadGates adds to a plan the gates that its params and the tasks that it may claim name.
-func (h *Host) loadGates(p *plan.Plan, params map[string]any) (*plan.Plan, error) {
+func (h *Host) loadGates(p *plan.Plan, params map[string]any, defaultGate string) (*plan.Plan, error) {
 	var names []string
 	for _, param := range p.Root.Def.Params {
 		given, _ := params[param.Key()].([]any)
@@ -56,7 +85,7 @@ func (h *Host) loadGates(p *plan.Plan, params map[string]any) (*plan.Plan, error
 		}
 	}
 	if p.ClaimsTasks && h.Config.Tasks.DoD != "off" {
-		ofTasks, err := h.bindingGates()
+		ofTasks, err := h.bindingGates(defaultGate)
 		if err != nil {
 			return nil, err
 		}
@@ -68,7 +97,7 @@ func (h *Host) loadGates(p *plan.Plan, params map[string]any) (*plan.Plan, error
 	return p.Loading(names)
 }
 
-func (h *Host) bindingGates() (names []string, err error) {
+func (h *Host) bindingGates(defaultGate string) (names []string, err error) {
 	board, err := h.Tasks(tasks.Agent)
 	if err != nil {
 		return nil, err
@@ -77,6 +106,8 @@ func (h *Host) bindingGates() (names []string, err error) {
 	for _, task := range list {
 		if !task.Binding() {
 			continue
+		} else if task.Outstanding() {
+			task = task.HeldTo(defaultGate)
 		}
 		for _, gate := range task.Gates {
 			if err := h.checkNamedGate(gate); err != nil {
@@ -92,6 +123,7 @@ func (h *Host) bindingGates() (names []string, err error) {
 func (r *Run) tasks() stages.Tasks {
 	return stages.Tasks{
 		Board:  func() (tasks.Board, error) { return r.host.tasksOf(r.Workspace, tasks.Agent) },
-		Usable: r.host.TaskGates, Loaded: r.Gates, DoD: r.DoD,
+		Usable: r.host.TaskGates, DoD: r.DoD,
+		Judge: tasks.Judge{Off: r.DoD == "off", Loaded: r.Gates, Default: r.DefaultGate},
 	}
 }

@@ -43,6 +43,19 @@ type Task struct {
 	State State  `json:"state"`
 	Note  string `json:"note"` // why it is in that state
 	Run   string `json:"run"`  // that works on it, or last did; none if it was marked done by hand
+	// Checked says that it is done because its gates passed, and not on anyone's word.
+	Checked bool `json:"checked"`
+	// DefaultGate says that it came with no gate, and was given the project's.
+	DefaultGate bool `json:"defaultGate"`
+}
+
+// HeldTo returns the task with a gate, if it has none and gate is not "".
+// Nobody has said whether it needs new tests, so it may add some.
+func (t Task) HeldTo(gate string) Task {
+	if len(t.Gates) == 0 && gate != "" {
+		t.Gates, t.AddsTests, t.DefaultGate = []string{gate}, true, true
+	}
+	return t
 }
 
 // Finished reports whether the tasks that wait for it may start.

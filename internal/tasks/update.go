@@ -61,6 +61,8 @@ func (b Board) update(r *record, c Change) error {
 	default:
 		r.Note = cmp.Or(c.Note, r.Note)
 	}
+	r.Checked = r.Checked && r.State == Done && r.Run != ""
+	r.DefaultGate = r.DefaultGate && !lost && !gained
 	return nil
 }
 
