@@ -7,7 +7,6 @@ import (
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/ops/backup"
 	"github.com/fleet/fleet/internal/ops/setup"
-	"github.com/fleet/fleet/internal/web"
 	"github.com/fleet/fleet/internal/web/descriptor"
 )
 
@@ -46,7 +45,7 @@ func (c *restoreCmd) Run(a *app) error {
 	if err := c.ask(a, fmt.Sprintf("replace the settings, definitions and journal in %s with those of %s", home.Dir, from)); err != nil {
 		return err
 	}
-	if server, _, up := descriptor.Find(a.ctx, web.DescriptorPath(a.host.Config)); up {
+	if server, _, up := descriptor.Find(a.ctx, a.host.Config.DescriptorPath()); up {
 		return fmt.Errorf("fleet's server is running, as process %d; stop it first", server.PID)
 	}
 	r, err := home.Restore(from)

@@ -119,7 +119,7 @@ func (a *app) viewer() (descriptor.Descriptor, error) {
 	if _, err := turn.TryLockContext(a.ctx, 10*time.Millisecond); err != nil {
 		return descriptor.Descriptor{}, err
 	}
-	server, _, up := descriptor.Find(a.ctx, web.DescriptorPath(c))
+	server, _, up := descriptor.Find(a.ctx, c.DescriptorPath())
 	if up {
 		if a.flagged("listen") && !a.relayed {
 			a.notef("fleet: warning: --listen has no effect, since a server is already up at %s", server.URL())
@@ -129,7 +129,7 @@ func (a *app) viewer() (descriptor.Descriptor, error) {
 	if _, err := (launch.Call{Words: []string{"dashboard", "--hold", "--listen=" + c.Server.Listen}}).Start(c.Home, ""); err != nil {
 		return server, err
 	}
-	if server, _, up = descriptor.Find(a.ctx, web.DescriptorPath(c)); !up {
+	if server, _, up = descriptor.Find(a.ctx, c.DescriptorPath()); !up {
 		return server, errors.New("the dashboard was started, but does not answer")
 	}
 	return server, nil
@@ -141,7 +141,7 @@ func (a *app) attendViewer() error {
 	if a.launched != nil { // its parent has
 		return nil
 	} else if c.Server.Sweep {
-		descriptor.Sweep(a.ctx, web.DescriptorPath(c))
+		descriptor.Sweep(a.ctx, c.DescriptorPath())
 	}
 	if !c.Server.Viewer || a.isCommand("serve", "dashboard") {
 		return nil

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/fleet/fleet/internal/progress"
-	"github.com/fleet/fleet/internal/web"
 	"github.com/fleet/fleet/internal/web/descriptor"
 )
 
@@ -20,7 +19,7 @@ type statusJSON struct {
 }
 
 func (c *statusCmd) Run(a *app) (err error) {
-	d, health, up := descriptor.Find(a.ctx, web.DescriptorPath(a.host.Config))
+	d, health, up := descriptor.Find(a.ctx, a.host.Config.DescriptorPath())
 	status, uptime := statusJSON{Up: up, Schedules: health.Schedules}, time.Since(health.Started)
 	if up {
 		status.URL, status.PID, status.Started, status.UptimeSeconds = d.URL(), health.PID, health.Started, uptime.Seconds()

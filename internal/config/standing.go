@@ -117,11 +117,6 @@ func (o *Ops) Secrets() (variables []string) {
 	return variables
 }
 
-// HasInlineToken reports whether a token is written in config.json itself.
-func (o *Ops) HasInlineToken() bool {
-	return slices.ContainsFunc(o.withTokens(), func(a *Agent) bool { return a.Token != "" })
-}
-
 // Withhold returns env without the variables that hold gateways' tokens.
 func (o *Ops) Withhold(env []string) []string {
 	all := o.withTokens()

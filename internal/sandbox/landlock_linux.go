@@ -79,14 +79,18 @@ func restrict(writable, hidden []string) error {
 
 // allBut returns the trees that hold every file except some: the neighbours of each, and of the folders above it.
 func allBut(hidden []string) (trees []string) {
+	var above []string
 	for _, path := range hidden {
 		for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-			neighbours, _ := os.ReadDir(filepath.Dir(path)) // what cannot be listed is not granted
-			for _, neighbour := range neighbours {
-				tree := filepath.Join(filepath.Dir(path), neighbour.Name())
-				if info, err := os.Lstat(tree); err == nil && info.Mode()&os.ModeSymlink == 0 && !holdsAny(tree, hidden) {
-					trees = append(trees, tree)
-				}
+			above = append(above, filepath.Dir(path))
+		}
+	}
+	for _, dir := range sorted(above) {
+		neighbours, _ := os.ReadDir(dir) // what cannot be listed is not granted
+		for _, neighbour := range neighbours {
+			tree := filepath.Join(dir, neighbour.Name())
+			if info, err := os.Lstat(tree); err == nil && info.Mode()&os.ModeSymlink == 0 && !holdsAny(tree, hidden) && !withinAny(hidden, tree) {
+				trees = append(trees, tree)
 			}
 		}
 	}

@@ -24,8 +24,8 @@ type Site struct {
 	Writable []string // more that every step may write: absolute, from "~", or from the workspace
 	Enforced bool     // the kernel confines the steps
 	Adapters string   // the folder of drop-in adapters, which fleet runs unconfined
-	// HideSettings keeps steps from reading config.json, where the kernel can.
-	HideSettings bool
+	// Credentials returns those of fleet's files that no step may read, where the kernel can see to that.
+	Credentials func() []string
 
 	checkout workspace.Checkout
 }
@@ -81,7 +81,7 @@ func (s Site) policy(ctx context.Context, step Step) (*Policy, error) {
 		if step.Scratch != "" {
 			p.Writable = append(p.Writable, files.Physical(step.Scratch))
 		}
-		p.Hidden = s.hidden(p.Writable)
+		p.Hidden = s.hidden(home, p.Writable)
 		if step.Profile.CanShell { // without one, only the provider itself writes there
 			for _, dir := range state {
 				p.Reserved = append(p.Reserved, under(files.Physical(dir), startupFiles)...)

@@ -49,16 +49,6 @@ func (s Site) reserved(gitSettings []string) []string {
 	return places
 }
 
-// hidden returns the settings, and the copies that restores have kept of them, if they hold tokens.
-// Nothing in a tree that the step may write can be hidden.
-func (s Site) hidden(writable []string) []string {
-	if !s.HideSettings {
-		return nil
-	}
-	places := []string{files.Physical(config.Path(s.Home)), files.Physical(filepath.Join(s.Home, "replaced"))}
-	return slices.DeleteFunc(places, func(place string) bool { return !files.Exists(place) || withinAny(writable, place) })
-}
-
 // gitFolders returns the git folders at or below dir: a repository's own, and
 // those of its worktrees and submodules.
 func gitFolders(dir string) (found []string) {

@@ -10,7 +10,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -46,11 +45,6 @@ type Server struct {
 	answered atomic.Int64
 }
 
-// DescriptorPath returns the file that says where the server is.
-func DescriptorPath(c *config.Config) string {
-	return cmp.Or(c.Server.Descriptor, filepath.Join(c.Home, "forensics", "viewer-server.json"))
-}
-
 // Listen takes the configured address, or a free port if another server of this
 // home has that. Of several daemons, the first is the one that fleet finds.
 func Listen(ctx context.Context, p Params) (*Server, error) {
@@ -64,7 +58,7 @@ func Listen(ctx context.Context, p Params) (*Server, error) {
 		return nil, runs.Usage(fmt.Errorf("--listen: %w", err))
 	}
 	host = cmp.Or(host, "127.0.0.1")
-	other, _, taken := descriptor.Find(ctx, DescriptorPath(c))
+	other, _, taken := descriptor.Find(ctx, c.DescriptorPath())
 	if taken && port == fmt.Sprint(other.Port) {
 		port = "0"
 	}
@@ -78,7 +72,7 @@ func Listen(ctx context.Context, p Params) (*Server, error) {
 		s.Descriptor.Host = "127.0.0.1"
 	}
 	if !taken || other.Viewer {
-		if err := s.Descriptor.Write(DescriptorPath(c)); err != nil {
+		if err := s.Descriptor.Write(c.DescriptorPath()); err != nil {
 			return nil, errors.Join(err, s.listener.Close())
 		}
 	}
@@ -99,7 +93,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	defer server.Close()
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(s.listener) }()
-	path := DescriptorPath(s.Host.Config)
+	path := s.Host.Config.DescriptorPath()
 	defer s.Descriptor.Withdraw(path)
 	used, answered := time.Now(), int64(0)
 	every := time.Second
