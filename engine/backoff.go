@@ -65,7 +65,7 @@ func (d *driver) schedule(t *Task, o Outcome) {
 	if o.Final || o.Hold == "" { // a breach or a timeout may have overruled a hold
 		o.Hold, o.RetryAt = "", time.Time{}
 	}
-	if o.Hold == machine.Budget && o.Usage.CostUSD > 0 && d.overBudget(t, d.spent()) == "" {
+	if o.Hold == machine.Budget && o.Usage.CostUSD > 0 && d.overBudget(t) == "" {
 		o.RetryAt = d.wall.now() // only its share was spent
 	}
 	if !o.RetryAt.IsZero() {

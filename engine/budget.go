@@ -1,109 +1,121 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
+	"iter"
+	"strings"
+	"time"
 
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
 )
 
-// minShare keeps a share above 0, which would mean no limit.
-const minShare = 1e-6
+// An Account is a budget and what it covers: the call at Path, or for "" the run.
+type Account struct {
+	Path, Workflow string
+	Budget         plan.Budget
+}
 
-// spent returns what the run has spent, with what running agents have reported so far.
-func (d *driver) spent() machine.Usage {
+func (a Account) covers(t *Task) bool {
+	rest, within := strings.CutPrefix(t.At.Path, a.Path)
+	return a.Path == "" || within && (rest == "" || rest[0] == '/')
+}
+
+// callsOver returns the Accounts of the calls with a budget that lead to a frame.
+func (d *driver) callsOver(f *machine.Frame) (calls []Account, err error) {
+	for ; f.Path != ""; f = d.Machine.Frames[f.Caller.Path] {
+		if f.Workflow.Def.Budget == nil {
+			continue
+		}
+		inputs, err := d.values.Decode(f.Inputs)
+		if err != nil {
+			return nil, err
+		}
+		own, err := f.Workflow.BudgetFor(plan.InputsOf(inputs).With)
+		if err != nil {
+			return nil, err
+		}
+		calls = append(calls, Account{f.Path, f.Workflow.Def.Name, own})
+	}
+	return calls, nil
+}
+
+// accounts yields the run's Account, and those of the calls that a task is under.
+func (d *driver) accounts(t *Task) iter.Seq[Account] {
+	return func(yield func(Account) bool) {
+		if !yield(Account{Budget: d.Budget}) {
+			return
+		}
+		for _, a := range t.calls {
+			if a.Budget = d.Budget.Heeded(a.Budget); !yield(a) {
+				return
+			}
+		}
+	}
+}
+
+// spent returns what an Account has spent, with what running agents have reported so far.
+func (d *driver) spent(a Account) machine.Usage {
 	total := d.Machine.Usage
+	if a.Path != "" {
+		total = d.Machine.Frames[a.Path].Usage
+	}
 	for t := range d.watched {
-		if u := t.spent.Load(); u != nil {
+		if u := t.spent.Load(); u != nil && a.covers(t) {
 			total.Add(*u)
 		}
 	}
 	return total
 }
 
-// overBudget says why a task may not begin or go on, or returns "". Money and
-// tokens hold up only agents, so the gates can still pass the work that was paid for.
-func (d *driver) overBudget(t *Task, spent machine.Usage) string {
-	switch b, tokens := d.Budget, spent.InputTokens+spent.OutputTokens; {
-	case b.Time > 0 && t.Step.IsProcess() && !t.Step.KeepsWork() && d.clock.elapsed >= b.Time:
-		return fmt.Sprintf("the budget of %v is spent; give a larger --budget-time", b.Time)
-	case t.Step.Role == nil:
-	case b.USD > 0 && spent.CostUSD >= b.USD:
-		return fmt.Sprintf("the budget of $%v is spent; give a larger --budget-usd", b.USD)
-	case b.Tokens > 0 && tokens >= b.Tokens:
-		return fmt.Sprintf("the budget of %d tokens is spent; give a larger --budget-tokens", b.Tokens)
+// overBudget says why a task may not begin or go on, or returns "".
+func (d *driver) overBudget(t *Task) string {
+	for a := range d.accounts(t) {
+		switch limit, flag := d.reached(a, t); {
+		case limit == "":
+		case a.Path == "":
+			return fmt.Sprintf("the budget of %s is spent; give a larger %s", limit, flag)
+		default:
+			return fmt.Sprintf("the budget of %s for this call of %q is spent; %s replaces it, with a limit on the whole run", limit, a.Workflow, flag)
+		}
 	}
 	return ""
 }
 
-// afford holds a task if nothing is left of the budget.
+// reached names the limit of an Account that stops a task, if one does. Money and
+// tokens hold up only agents, so the gates can still pass the work that was paid for.
+func (d *driver) reached(a Account, t *Task) (limit, flag string) {
+	b, elapsed := a.Budget, d.clock.elapsed
+	if a.Path != "" {
+		elapsed -= time.Duration(d.Machine.Frames[a.Path].Began) * time.Millisecond
+	}
+	if b.Time > 0 && t.Step.IsProcess() && !t.Step.KeepsWork() && elapsed >= b.Time {
+		return b.Time.String(), "--budget-time"
+	} else if t.Step.Role == nil || b.USD == 0 && b.Tokens == 0 {
+		return "", ""
+	}
+	switch spent := d.spent(a); {
+	case b.USD > 0 && spent.CostUSD >= b.USD:
+		return fmt.Sprint("$", b.USD), "--budget-usd"
+	case b.Tokens > 0 && spent.InputTokens+spent.OutputTokens >= b.Tokens:
+		return fmt.Sprint(b.Tokens, " tokens"), "--budget-tokens"
+	}
+	return "", ""
+}
+
+// afford holds a task if nothing is left of a budget.
 func (d *driver) afford(t *Task) bool {
-	spent := d.Machine.Usage
-	if t.Step.Role != nil {
-		spent = d.spent()
-	}
-	if why := d.overBudget(t, spent); why != "" {
+	why := d.overBudget(t)
+	if why != "" {
 		d.apply(machine.Event{Kind: machine.Held, Address: t.At, Inputs: t.stored, Hold: machine.Budget, Result: &machine.Result{Failure: machine.Failure{Message: why}}})
-		return false
 	}
-	return true
+	return why == ""
 }
 
-// A purse is how a budget in dollars stands among the agents at work. A provider may
-// tell its cost only when its turn ends, so each agent's share is set aside as it begins.
-type purse struct {
-	left, free float64 // not yet spent; nor set aside
-	holders    int
-}
-
-func (d *driver) purse() purse {
-	var unspent []float64
-	for t, w := range d.watched {
-		if t.Step.Role != nil && !w.waiting {
-			unspent = append(unspent, max(t.MaxCostUSD-cmp.Or(t.spent.Load(), new(machine.Usage)).CostUSD, 0))
-		}
+// tightest returns the least of each kind of limit that a task is under.
+func (d *driver) tightest(t *Task) (b plan.Budget) {
+	for a := range d.accounts(t) {
+		b = b.Within(a.Budget)
 	}
-	p := purse{left: max(d.Budget.USD-d.spent().CostUSD, minShare), holders: len(unspent)}
-	p.free = p.left
-	slices.Sort(unspent) // so that a replay rounds alike
-	for _, amount := range unspent {
-		p.free -= amount
-	}
-	return p
-}
-
-// parts returns an equal part of what is left, if so many more agents begin, and what there is for each of them.
-func (p purse) parts(agents int) (fair, available float64) {
-	return p.left / float64(p.holders+agents), p.free / float64(agents)
-}
-
-// spends reports whether a task that is being admitted needs a share. One that comes back to merge has had its own.
-func (t *Task) spends() bool { return t.Step.Role != nil && (t.turn == nil || !t.turn.arrived) }
-
-func spenders(tasks []*Task) (n int) {
-	for _, t := range tasks {
-		if t.spends() {
-			n++
-		}
-	}
-	return n
-}
-
-// mustSave reports whether one more agent must wait for another to end, as its share would be under half of a fair one.
-func (d *driver) mustSave(beginning []*Task) bool {
-	if d.Budget.USD == 0 {
-		return false
-	}
-	fair, available := d.purse().parts(spenders(beginning) + 1)
-	return available < fair/2
-}
-
-// share returns what each agent about to begin may cost.
-func (d *driver) share(beginning []*Task) float64 {
-	if d.Budget.USD == 0 {
-		return 0
-	}
-	fair, available := d.purse().parts(max(spenders(beginning), 1))
-	return max(min(fair, available), minShare)
+	return b
 }

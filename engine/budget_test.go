@@ -30,6 +30,34 @@ func TestBudgetStopsAgentsInFlightAcrossCallsAndResumes(t *testing.T) {
 	}
 }
 
+func TestEachCallHasItsOwnTimeFromWhenItBegins(t *testing.T) {
+	inBubble(t, func(r *rig) {
+		r.drive(forever, machine.Waiting)
+		r.ran("first 0-20", "call[0]/a 20-25", "call[1]/a 25-35", "beside 0-60")
+		r.budget.Given.Time = true
+		r.drive(forever, machine.Succeeded)
+	}, `stages:
+  - { name: first, run: 20s }
+  - { name: call, forEach: "['5s', '15s']", concurrency: 1, workflow: callee, with: { takes: "{{ item }}" } }
+  - { name: beside, after: [], run: 1m }`, `params: { takes: {} }
+budget: { time: 10s }
+stages: [{ name: a, agents: [reviewer], prompt: "{{ params.takes }}" }]`)
+}
+
+func TestCallsShareTheirOwnDollarsWithinTheRuns(t *testing.T) {
+	for ofRun, want := range map[float64]float64{0: 4 + 8, 100: 4 + 8, 6: 6} {
+		inBubble(t, func(r *rig) {
+			r.budget.USD = ofRun
+			r.drive(forever, machine.Waiting)
+			if spent := r.machine.Usage.CostUSD; spent != want {
+				r.Errorf("in a run with $%v, they spent $%v; want $%v", ofRun, spent, want)
+			}
+		}, `stages: [{ name: call, forEach: "[4, 8]", workflow: callee, with: { usd: "{{ item }}" } }]`, `params: { usd: { type: int } }
+budget: { usd: "{{ params.usd }}" }
+stages: [{ name: a, forEach: 1..2, agents: [reviewer], prompt: 1.05s splurge }]`)
+	}
+}
+
 func TestGatesStillPassWorkThatUsedUpTheBudget(t *testing.T) {
 	inBubble(t, func(r *rig) {
 		r.budget.USD = 1

@@ -83,12 +83,12 @@ func (c *Conductor) Advance(most int) (orders []*Order, err error) {
 		d.obey(command)
 	}
 	admitted := d.admit()
-	share := d.share(admitted)
+	d.share(admitted)
 	for _, t := range admitted {
 		if t.Step.Kind == plan.Wait {
 			c.sleep(t)
 		} else {
-			d.watched[t], orders = &watch{}, append(orders, d.order(t, share))
+			d.watched[t], orders = &watch{}, append(orders, d.order(t))
 		}
 	}
 	d.commit()

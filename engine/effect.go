@@ -19,7 +19,7 @@ type completion struct {
 // admit journals the start of every task that may begin now.
 func (d *driver) admit() (admitted []*Task) {
 	for d.callTurns(); d.ctx.Err() == nil; {
-		switch t := d.pool.take(d.mustSave(admitted)); {
+		switch t := d.pool.take(func(t *Task) bool { return d.mustSave(t, admitted) }); {
 		case t == nil:
 			return admitted
 		case t.turn != nil && t.turn.arrived:
@@ -39,23 +39,23 @@ func (d *driver) launch(tasks []*Task) {
 	if d.err != nil {
 		return
 	}
-	share := d.share(tasks)
+	d.share(tasks)
 	for _, t := range tasks {
 		if t.turn != nil && t.turn.arrived {
 			d.giveTurn(t)
 		} else {
-			d.spawn(t, share)
+			d.spawn(t)
 		}
 	}
 }
 
 // spawn does a task on a goroutine of its own, under the watchdog.
-func (d *driver) spawn(t *Task, share float64) {
+func (d *driver) spawn(t *Task) {
 	ctx, end := context.WithCancelCause(d.ctx)
 	now := d.clock.now()
 	d.watched[t] = &watch{end: end, began: now, heard: now}
 	if t.printed = d.printed; t.Step.Role != nil {
-		t.warnings, t.Steer, t.MaxCostUSD = make(chan string, 16), make(chan string, maxSteers), share
+		t.warnings, t.Steer, t.Budget = make(chan string, 16), make(chan string, maxSteers), d.tightest(t)
 	} else if t.Step.Kind == plan.Intake {
 		t.warnings = make(chan string, 16)
 	}

@@ -112,7 +112,8 @@ type Task struct {
 	// Once says that it is not safe to repeat. Holds counts what has held this attempt so far.
 	Once  bool
 	Holds map[machine.Hold]int
-	// MaxCostUSD, unless 0, is its share of what is left of the run's budget.
+	// Budget holds the tightest limits that an agent is under, and MaxCostUSD, unless 0, its share of the dollars that are left.
+	Budget     plan.Budget
 	MaxCostUSD float64
 	// Steer brings an agent the messages that people send it as it works.
 	Steer chan string
@@ -122,6 +123,7 @@ type Task struct {
 	Pulse
 
 	stored value.Value // Inputs, as they are journalled
+	calls  []Account   // of the calls with a budget that it is under
 	seat   seat
 	ear    ear
 	turn   *turn // if it is Apart

@@ -28,6 +28,9 @@ type Order struct {
 	Spent   machine.Usage `json:",omitzero"`
 	Elapsed int64
 	Share   float64 `json:",omitempty"`
+	// Calls are the budgets of the calls that it is under, and Frames holds what each has used.
+	Calls  []Account                 `json:",omitempty"`
+	Frames map[string]*machine.Frame `json:",omitempty"`
 
 	// Rivalled says that it is an agent that edits, where another may do so at the same time.
 	Rivalled bool `json:"-"`
@@ -42,12 +45,16 @@ type Report struct {
 }
 
 // order describes a task whose start has been applied.
-func (d *driver) order(t *Task, share float64) *Order {
+func (d *driver) order(t *Task) *Order {
 	place := d.Machine.Locate(t.At)
-	t.MaxCostUSD = share
 	o := &Order{
 		At: t.At, Inputs: t.stored, Space: t.Space, Session: t.Session, Feedback: place.Unit.Feedback, Reverted: t.Reverted, Once: t.Once, Holds: t.Holds,
-		Budget: d.Budget, Spent: d.Machine.Usage, Elapsed: d.Machine.Elapsed, Share: share, Rivalled: d.rivalled(place), task: t,
+		Budget: d.Budget, Spent: d.Machine.Usage, Elapsed: d.Machine.Elapsed, Share: t.MaxCostUSD, Rivalled: d.rivalled(place), task: t,
+		Calls: t.calls, Frames: map[string]*machine.Frame{},
+	}
+	for _, a := range t.calls {
+		f := d.Machine.Frames[a.Path]
+		o.Frames[a.Path] = &machine.Frame{Began: f.Began, Usage: f.Usage}
 	}
 	if len(o.Inputs) == 0 { // they are constant
 		data, _, err := d.inputs(place)
@@ -80,7 +87,7 @@ func (r *Report) Fail(reason machine.Reason, message string) {
 
 // Task returns the Task that an Order stands for.
 func (o *Order) Task(p *plan.Plan, blobs value.Blobs) (*Task, error) {
-	t := &Task{At: o.At, Space: o.Space, Session: o.Session, HasFeedback: len(o.Feedback) > 0, Reverted: o.Reverted, Once: o.Once, Holds: o.Holds}
+	t := &Task{At: o.At, Space: o.Space, Session: o.Session, HasFeedback: len(o.Feedback) > 0, Reverted: o.Reverted, Once: o.Once, Holds: o.Holds, MaxCostUSD: o.Share, calls: o.Calls}
 	w := p.Root
 	for _, at := range append(o.Callers[:len(o.Callers):len(o.Callers)], o.At) {
 		if w == nil || w.Stage(at.Stage) == nil || at.Step >= len(w.Stage(at.Stage).Steps) {
@@ -110,12 +117,12 @@ func (onlyBlobs) Requests() ([]machine.Event, error) { return nil, nil }
 // Of p it uses the Executor, the Watchdog and Notice.
 func (o *Order) Perform(ctx context.Context, p Params, blobs value.Blobs, t *Task) (Report, error) {
 	p.Journal = onlyBlobs{Blobs: blobs}
-	p.Machine, p.Budget = &machine.Machine{State: machine.State{Usage: o.Spent, Elapsed: o.Elapsed}}, o.Budget
+	p.Machine, p.Budget = &machine.Machine{State: machine.State{Usage: o.Spent, Elapsed: o.Elapsed, Frames: o.Frames}}, o.Budget
 	d := newDriver(ctx, p, nil)
 	defer d.stop(nil)
 	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
-	for d.spawn(t, o.Share); ; {
+	for d.spawn(t); ; {
 		select {
 		case <-ticker.C:
 			d.patrol()

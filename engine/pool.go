@@ -99,8 +99,8 @@ func (p *pool) add(t *Task) {
 	p.queues[key] = append(p.queues[key], t)
 }
 
-// take returns the task that has waited longest of those that may begin, or nil. While saving, no agent may.
-func (p *pool) take(saving bool) (next *Task) {
+// take returns the task that has waited longest of those that may begin, or nil. None may pass one that mustWait.
+func (p *pool) take(mustWait func(*Task) bool) (next *Task) {
 	if len(p.idle) > 0 {
 		next, p.idle = p.idle[0], p.idle[1:]
 		return next
@@ -111,7 +111,7 @@ func (p *pool) take(saving bool) (next *Task) {
 	for key, queue := range p.queues {
 		open := p.open[key.space]
 		fits := key.room == "" || key.room == open.name || open.occupants == 0
-		if fits && (!saving || !queue[0].spends()) && p.lanes[key.lane].open(p.wall) && (next == nil || queue[0].seat.queued < next.seat.queued) {
+		if fits && p.lanes[key.lane].open(p.wall) && (next == nil || queue[0].seat.queued < next.seat.queued) && !mustWait(queue[0]) {
 			next = queue[0]
 		}
 	}

@@ -56,6 +56,9 @@ func (d *driver) task(place machine.Place) (*Task, error) {
 		Session: place.Step.Session, Feedback: value.Text(feedback), HasFeedback: len(place.Unit.Feedback) > 0, Reverted: place.Unit.Told, Steers: place.Step.Steers,
 		Once: place.Plan.Def.Once || place.Frame.Once, Holds: maps.Clone(place.Step.Holds),
 	}
+	if err == nil && t.Step.IsProcess() {
+		t.calls, err = d.callsOver(place.Frame)
+	}
 	t.Tentative = place.Stage.Visit.Tentative
 	t.Refused = t.Step.Kind == plan.Withdraw && slices.ContainsFunc(place.Unit.Steps, func(s machine.Step) bool { return s.Result != nil && !s.Result.OK() })
 	if varies && !t.Step.IsPure() {

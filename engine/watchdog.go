@@ -126,13 +126,13 @@ func (t *Task) late() bool {
 
 // patrol holds every running task to its limits, and the run to its budget.
 func (d *driver) patrol() {
-	now, spent := d.clock.now(), d.spent()
+	now := d.clock.now()
 	for t, w := range d.watched {
 		d.passOnWarnings(t)
 		if t.alive.Swap(false) {
 			w.heard, w.warned = now, false
 		}
-		silence, overspent := now-w.heard, d.overBudget(t, spent)
+		silence, overspent := now-w.heard, d.overBudget(t)
 		switch timeout, idle := d.limits(t); {
 		case t.late():
 			w.end(pastDeadline)

@@ -28,7 +28,7 @@ func (x *Executor) converse(ctx context.Context, log io.Writer, talk *conversati
 	talk.company = x.Company
 	choices, err := x.choices(t.Step.Role, t.Inputs)
 	if err == nil {
-		err = x.enforceable(choices)
+		err = x.enforceable(choices, t.Budget)
 	}
 	if err != nil {
 		return engine.Outcome{Failure: machine.Fault(err.Error())}

@@ -59,26 +59,21 @@ func (p *Params) Lane(t *engine.Task) (name string) {
 	return name
 }
 
-// CheckBudget refuses a budget that some agent of a step could overrun unseen.
-// A provider that is missing, or not known until the step starts, is left until then.
-func (p *Params) CheckBudget(step *plan.Step) error {
-	if step.Role == nil || p.Budget.USD == 0 && p.Budget.Tokens == 0 {
-		return nil
+// Check refuses an agent whose provider or fallback does not exist, or could overrun a budget unseen.
+func (p *Params) Check(a plan.Prospect) error {
+	choices, err := p.choices(a.Role, a.Choice)
+	if err != nil {
+		return err
 	}
-	in, known := step.KnownChoice()
-	choices, err := p.choices(step.Role, in)
-	if !known || err != nil {
-		return nil
-	}
-	return p.enforceable(choices)
+	return p.enforceable(choices, a.Budget)
 }
 
-func (p *Params) enforceable(choices []choice) error {
+func (p *Params) enforceable(choices []choice, b plan.Budget) error {
 	for _, c := range choices {
 		switch traits := c.Traits(p.Env); {
-		case p.Budget.USD > 0 && !traits.Cost:
+		case b.USD > 0 && !traits.Cost:
 			return fmt.Errorf("a budget in dollars cannot be enforced, as the provider %q reports no cost; limit tokens or time instead, and lift it with --budget-usd 0", c.name)
-		case p.Budget.Tokens > 0 && !traits.Tokens:
+		case b.Tokens > 0 && !traits.Tokens:
 			return fmt.Errorf("a budget of tokens cannot be enforced, as the provider %q reports none; limit time instead, and lift it with --budget-tokens 0", c.name)
 		}
 	}

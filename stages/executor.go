@@ -35,7 +35,6 @@ type Params struct {
 	Redactor *redact.Redactor
 	// Provider finds a provider by name, where "" is the default, and gives the name that it has.
 	Provider func(name string) (provider.Provider, string, error)
-	Budget   plan.Budget
 	Config   *config.Config
 	Claims   Claims
 	Tasks    Tasks

@@ -34,7 +34,11 @@ type Frame struct {
 	Caller   Address
 	Inputs   value.Value `json:",omitempty"` // of the call; they hold its params
 	Once     bool        `json:",omitempty"` // a calling stage is not safe to repeat
-	Stages   []Stage
+	// Began is the run's Elapsed when a call began, and Usage what the call has spent.
+	Began int64 `json:",omitempty"`
+	Usage Usage `json:",omitzero"`
+
+	Stages []Stage
 	// Unsettled counts the stages, handoffs included, that have yet to settle.
 	Unsettled int
 

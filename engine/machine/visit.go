@@ -82,7 +82,7 @@ func (m *Machine) stepEvent(n node, e Event) error {
 	case e.Kind == Started && queued:
 		step.Phase, step.Inputs = StepStarted, e.Inputs
 		if planned.Kind == plan.Call {
-			m.open(&Frame{Workflow: planned.Callee, Path: e.String(), Caller: e.Address, Inputs: e.Inputs, Once: n.once()})
+			m.open(&Frame{Workflow: planned.Callee, Path: e.String(), Caller: e.Address, Inputs: e.Inputs, Once: n.once(), Began: e.Elapsed})
 		}
 	case e.Kind == Released && held:
 		m.start(step, e.Address)
@@ -118,6 +118,9 @@ func (n node) once() bool { return n.plan.Def.Once || n.frame.Once }
 // account keeps what a step spent and what it had put back, whatever its outcome.
 func (m *Machine) account(u *Unit, e Event) {
 	m.Usage.Add(e.Result.Usage)
+	for f := m.Frames[e.Path]; f.Path != ""; f = m.Frames[f.Caller.Path] {
+		f.Usage.Add(e.Result.Usage)
+	}
 	if paths := e.Result.Reverted; len(paths) > 0 {
 		u.Reverted = union(u.Reverted, paths)
 		m.Reverts = append(m.Reverts, Revert{At: e.Address, Paths: paths, Reapply: e.Result.Reapply})

@@ -1,17 +1,42 @@
 package plan
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/engine/expression"
 )
 
-// A Budget limits what a run may spend, with all that it calls. A zero field sets no limit.
+// A Budget limits what a run or a call may spend, with all that it calls. A zero field sets no limit.
 type Budget struct {
 	USD    float64
 	Tokens int
 	Time   time.Duration
+	// Given marks the limits of a run that a person gave, in place of every workflow's own.
+	Given struct{ USD, Tokens, Time bool } `json:",omitzero"`
+}
+
+// Within returns the budget, held to another's limits as well.
+func (b Budget) Within(other Budget) Budget {
+	b.USD, b.Tokens, b.Time = least(b.USD, other.USD), least(b.Tokens, other.Tokens), least(b.Time, other.Time)
+	return b
+}
+
+func least[T cmp.Ordered](a, b T) T { return min(cmp.Or(a, b), cmp.Or(b, a)) }
+
+// Heeded returns what holds of a workflow's own budget, in a run that has this one.
+func (b Budget) Heeded(own Budget) Budget {
+	if b.Given.USD {
+		own.USD = 0
+	}
+	if b.Given.Tokens {
+		own.Tokens = 0
+	}
+	if b.Given.Time {
+		own.Time = 0
+	}
+	return own
 }
 
 var asDollars = &form{name: "an amount above 0", kind: expression.Number, convert: func(data any) (any, error) {
@@ -30,8 +55,12 @@ func (c *compiler) budget(def *definitions.Budget, in scope) *Template {
 }
 
 // BudgetFor returns the budget that a workflow declares, given its params.
-func (w *Workflow) BudgetFor(params map[string]any) (b Budget, err error) {
-	data, err := w.budget.Eval(ParamScope(params))
+func (w *Workflow) BudgetFor(params map[string]any) (Budget, error) {
+	return w.budgetIn(ParamScope(params))
+}
+
+func (w *Workflow) budgetIn(scope Scope) (b Budget, err error) {
+	data, err := w.budget.Eval(scope)
 	fields, _ := data.(map[string]any)
 	b.USD, _ = fields["usd"].(float64)
 	b.Tokens, _ = fields["tokens"].(int)

@@ -46,20 +46,9 @@ func (c *compiler) call(s *Stage, in scope) *Step {
 	step := &Step{Kind: Call, Name: s.Def.Workflow.Value, Callee: s.callee, With: c.entries(s.Def.With, in, nil)}
 	if s.callee != nil {
 		step.Params = s.callee.Def.Params
-		if dropsLimit(in.workflow.Def.Budget, s.callee.Def.Budget) {
-			c.problems.Warnf(s.Def.Workflow.Pos, "the budget of %q does not apply when it is called; give this workflow one with the same kinds of limit", step.Name)
-		}
 		c.checkArguments(step, s.Def.With, s.Def.Workflow.Pos, s.flawed)
 	}
 	return step
-}
-
-// dropsLimit reports whether a callee's budget limits something that its caller's does not.
-func dropsLimit(caller, callee *definitions.Budget) bool {
-	if callee == nil || caller == nil {
-		return callee != nil
-	}
-	return callee.USD != nil && caller.USD == nil || callee.Tokens != nil && caller.Tokens == nil || callee.Time != nil && caller.Time == nil
 }
 
 // checkArguments holds a step's With against its Params. If partial, some of with may be lost.

@@ -80,19 +80,6 @@ func InputsOf(data any) Inputs {
 	return in
 }
 
-// KnownChoice returns an agent's provider and fallback, if they do not depend on the run.
-func (s *Step) KnownChoice() (in Inputs, known bool) {
-	fields := map[string]any{}
-	for _, f := range s.Inputs.Fields() {
-		if f.Key == inProvider || f.Key == inFallback {
-			if fields[f.Key] = f.Value.constant; !f.Value.Constant() {
-				return in, false
-			}
-		}
-	}
-	return InputsOf(fields), true
-}
-
 // KnownEnv returns a step's env as NAME=value, with no value where it depends on the run.
 func (s *Step) KnownEnv() (env []string) {
 	for _, f := range s.Inputs.Fields() {

@@ -54,7 +54,8 @@ func (c *dispatchCmd) Run(a *app) error {
 		return err
 	}
 	task := c.task(policy.Task, limit)
-	if err := a.checkTasks(task); err != nil {
+	checked, err := a.checkTasks(task)
+	if err != nil {
 		return err
 	} else if err := c.ask(a, fmt.Sprintf("give this task to %s", c.Agent)); err != nil {
 		return err
@@ -63,12 +64,8 @@ func (c *dispatchCmd) Run(a *app) error {
 		a.args = slices.Insert(a.args, slices.Index(append(slices.Clip(a.args), "--"), "--"), "--yes")
 		return a.detach()
 	}
-	r, err := a.host.NewTask(task, a.flags)
+	r, err := a.host.NewTask(checked[0], a.flags)
 	if err != nil {
-		return err
-	}
-	if err := r.Check(a.host.Config); err != nil {
-		r.Close()
 		return err
 	}
 	a.notef("task %s for %s (%s, up to %s)", r.ID, task.Agent, task.Type, progress.Duration(limit))
@@ -88,18 +85,19 @@ func (c *dispatchCmd) Run(a *app) error {
 }
 
 // checkTasks finds all that would keep any of the tasks from being sent.
-func (a *app) checkTasks(tasks ...runs.Task) error {
+func (a *app) checkTasks(tasks ...runs.Task) (checked []runs.CheckedTask, err error) {
 	if err := a.joinTeam(); err != nil {
-		return err
+		return nil, err
 	}
-	for _, t := range tasks {
+	checked = make([]runs.CheckedTask, len(tasks))
+	for i, t := range tasks {
 		if strings.TrimSpace(t.Prompt) == "" {
-			return usagef("the task is empty")
-		} else if _, err := a.host.CheckTask(t); err != nil {
-			return err
+			return nil, usagef("the task is empty")
+		} else if checked[i], err = a.host.CheckTask(t); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	return checked, nil
 }
 
 // A taskResult is a task's entry in the log, with how its run stands.

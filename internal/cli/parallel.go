@@ -40,7 +40,8 @@ func (c *parallelCmd) Run(a *app) error {
 		subtasks[i].Prompt = a.host.Redactor.String(s.Prompt)
 		show("%d. %s [%s] trust %s\n   %s", i+1, s.Agent, s.Type, percent(s.Trust), s.Prompt)
 	}
-	switch err := a.checkTasks(tasks...); {
+	checked, err := a.checkTasks(tasks...)
+	switch {
 	case err != nil:
 		return err
 	case c.DryRun && a.wantsJSON():
@@ -52,11 +53,11 @@ func (c *parallelCmd) Run(a *app) error {
 	if err := c.ask(a, "send "+progress.Count(len(tasks), "subtask")); err != nil {
 		return err
 	}
-	return a.carryOutAll(tasks)
+	return a.carryOutAll(checked)
 }
 
 // carryOutAll begins no task unless all can begin. It exits as the first that did not succeed.
-func (a *app) carryOutAll(tasks []runs.Task) error {
+func (a *app) carryOutAll(tasks []runs.CheckedTask) error {
 	var all []*runs.Run
 	for _, task := range tasks {
 		r, err := a.host.NewTask(task, a.flags)
@@ -64,9 +65,6 @@ func (a *app) carryOutAll(tasks []runs.Task) error {
 			return err
 		}
 		defer r.Close()
-		if err := r.Check(a.host.Config); err != nil {
-			return err
-		}
 		all = append(all, r)
 	}
 	results, faults := make([]taskResult, len(all)), make([]error, len(all))
@@ -74,7 +72,7 @@ func (a *app) carryOutAll(tasks []runs.Task) error {
 	for i, r := range all {
 		a.notef("task %s for %s", r.ID, tasks[i].Agent)
 		working.Go(func() {
-			if results[i], faults[i] = a.carryOut(r, tasks[i]); faults[i] == nil {
+			if results[i], faults[i] = a.carryOut(r, tasks[i].Task); faults[i] == nil {
 				a.noteTask(results[i])
 			}
 		})

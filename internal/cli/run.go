@@ -69,11 +69,6 @@ func (a *app) startWorkflow(target string, words []string, prepare func(*plan.Pl
 	a.noteSkipped()
 	return a.follow(r, func(w runs.Watcher) error {
 		defer r.Close()
-		if r.Course == nil { // a run that is refused has no id to announce
-			if err := r.Check(a.host.Config); err != nil {
-				return err
-			}
-		}
 		w.Note("run " + r.ID + " of " + r.Workflow)
 		return r.Drive(a.ctx, a.host.Config, w)
 	})

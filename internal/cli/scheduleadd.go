@@ -84,7 +84,7 @@ func (a *app) tryTarget(c *scheduleAddCmd, terms *journal.Terms) (tried *runs.Ru
 			}
 		}
 		terms.Workflow, terms.Project, terms.Pins = r.Workflow, r.Workspace, a.pinsOf(r)
-		return cmp.Or(err, r.Check(a.host.Config))
+		return err
 	}
 	err = a.runWorkflow(c.Workflow, c.Params)
 	return tried, err

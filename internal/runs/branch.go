@@ -25,11 +25,20 @@ func (r *Run) checkBranch() error {
 	if _, err := os.Stat(dir); err != nil {
 		return Usage(fmt.Errorf("the workspace of run %s is gone: %w", r.ID, err))
 	}
-	branch, _, err := workspace.Find(dir).Head()
-	if err != nil || branch == began || r.Machine.Plan.Root.Open != nil && space.Dir == "" {
+	moved, err := movedOff(dir, began)
+	if moved == "" || r.Machine.Plan.Root.Open != nil && space.Dir == "" {
 		return err
 	}
-	return Usage(fmt.Errorf("run %s began on %s, but %s is now on %s; switch back first", r.ID, describeBranch(began), dir, describeBranch(branch)))
+	return Usage(fmt.Errorf("run %s %s; switch back first", r.ID, moved))
+}
+
+// movedOff says how a folder has left the branch that a run began on, or returns "".
+func movedOff(dir, began string) (string, error) {
+	branch, _, err := workspace.Find(dir).Head()
+	if err != nil || branch == began {
+		return "", err
+	}
+	return fmt.Sprintf("began on %s, but %s is now on %s", describeBranch(began), dir, describeBranch(branch)), nil
 }
 
 func describeBranch(name string) string {

@@ -59,23 +59,28 @@ func (r *Run) holdCheckout(ctx context.Context, dir string, writes bool, note fu
 	if err != nil {
 		return nil, nil, err
 	}
-	try := func() (bool, error) { return tryLock(lock, writes) }
-	done, err := try()
-	if err == nil && !done {
+	got, err := tryLock(lock, writes)
+	if err == nil && !got {
 		note("waiting for another run to finish with " + cmp.Or(workspace.Find(dir).Root, dir))
+		err = awaitLock(ctx, lock, writes, meanwhile)
 	}
-	for err == nil && !done {
-		if done, err = meanwhile(); err != nil || done {
-			break
+	return env, func() { _ = lock.Close() }, err
+}
+
+// awaitLock takes a lock once it is free, unless meanwhile gives up first.
+func awaitLock(ctx context.Context, lock *flock.Flock, alone bool, meanwhile func() (giveUp bool, err error)) error {
+	for {
+		if got, err := tryLock(lock, alone); got || err != nil {
+			return err
+		} else if giveUp, err := meanwhile(); giveUp || err != nil {
+			return err
 		}
 		select {
 		case <-ctx.Done():
-			err = ctx.Err()
+			return ctx.Err()
 		case <-time.After(100 * time.Millisecond):
-			done, err = try()
 		}
 	}
-	return env, func() { _ = lock.Close() }, err
 }
 
 // tryLock takes a lock anew if `fleet gc` removed its file in the same instant.

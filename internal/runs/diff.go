@@ -92,8 +92,7 @@ func (p *Past) changes(ctx context.Context, space engine.Space, steps []*history
 		return c, []string{fmt.Sprintf("run %s took no snapshots, as %s", p.ID, why)}, nil
 	}
 	if all := p.history.Steps(); p.Apart && len(all) > 0 { // between its snapshots, other runs merged too
-		params, _ := p.stageParams(p.host.Config) // only its budget can be at fault
-		c.Spans, err = stages.New(params).Landed(all[len(all)-1].At)
+		c.Spans, err = stages.New(p.stageParams(p.host.Config)).Landed(all[len(all)-1].At)
 		return c, nil, err
 	}
 	chosen := map[*history.Step]bool{}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fleet/fleet/definitions"
+	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/ops/policy"
@@ -24,14 +25,22 @@ type Task struct {
 	Timeout time.Duration
 }
 
-// CheckTask returns the Solo that does a task, or why the task may not be sent.
-func (h *Host) CheckTask(t Task) (Solo, error) {
+// A CheckedTask is a Task that may be sent.
+type CheckedTask struct {
+	Task
+	solo Solo
+	plan *plan.Plan
+}
+
+// CheckTask compiles a task, or says why it may not be sent.
+func (h *Host) CheckTask(t Task) (CheckedTask, error) {
 	s := Solo{Workflow: t.Scope, Agent: t.Agent, Timeout: t.Timeout, Apart: t.Scope == policy.Parallel}
 	if _, s.remote = h.Config.Ops.Agent(t.Agent); s.remote {
 		s.Agent, s.Provider, s.Apart = "custom", gatewayPrefix+t.Agent, false
 	}
 	p, err := h.CompileSolo(s)
-	if _, missing := h.Catalog.Role(s.Agent); err != nil && is[*definitions.NotFoundError](missing) && !is[RefusedError](err) {
+	_, lookup := h.Catalog.Role(s.Agent)
+	if _, missing := errors.AsType[*definitions.NotFoundError](lookup); missing && p == nil {
 		names := definitions.AgentTypes
 		for _, a := range h.Config.Ops.Standing() {
 			names = append([]string{a.Name}, names...)
@@ -44,24 +53,19 @@ func (h *Host) CheckTask(t Task) (Solo, error) {
 	if err == nil {
 		s.Prompt, err = policy.Of(h.Config).Apply(t.Scope, t.Agent, t.Type, t.Prompt)
 	}
-	return s, err
+	return CheckedTask{t, s, p}, err
 }
 
-// NewTask is New for a Task.
-func (h *Host) NewTask(t Task, flags []config.Flag) (*Run, error) {
+// NewTask is New for a task.
+func (h *Host) NewTask(t CheckedTask, flags []config.Flag) (*Run, error) {
 	if h.Remote != nil {
 		return nil, Usage(errors.New("a task runs on this computer, and cannot go to Temporal"))
 	}
-	s, err := h.CheckTask(t)
+	r, err := h.newSolo(t.solo, t.plan, flags, &journal.Dispatch{Gateway: t.solo.remote})
 	if err != nil {
 		return nil, err
 	}
-	s.dispatch = &journal.Dispatch{Gateway: s.remote}
-	r, err := h.NewSolo(s, flags)
-	if err != nil {
-		return nil, err
-	}
-	if _, _, err := findProvider(h.Config, cmp.Or(s.Provider, r.Machine.Plan.Root.Stages[0].Steps[0].Role.Provider)); err != nil {
+	if _, _, err := findProvider(h.Config, cmp.Or(t.solo.Provider, t.plan.Root.Stages[0].Steps[0].Role.Provider)); err != nil {
 		r.Close() // that would be no failure of the agent's
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
-	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/proc"
@@ -32,14 +31,8 @@ func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
 	if r.Course != nil {
 		return r.Course.Begin(ctx, w)
 	}
-	p, err := r.stageParams(c)
-	if err == nil {
-		err = r.addServers(&p, w)
-	}
-	if err != nil {
-		return err
-	}
-	if err := r.checkBudget(&p); err != nil {
+	p := r.stageParams(c)
+	if err := r.addServers(&p, w); err != nil {
 		return err
 	}
 	r.Apart = r.Apart && (r.Machine.Root() != nil || r.canPart(ctx, c, w)())
@@ -56,28 +49,11 @@ func (r *Run) Drive(ctx context.Context, c *config.Config, w Watcher) error {
 	return r.drive(ctx, p, w)
 }
 
-// Check finds the faults that Drive would refuse a new run for, and does nothing else.
-func (r *Run) Check(c *config.Config) error {
-	p, err := r.stageParams(c)
+func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) error {
+	budget, err := r.budget(p.Config)
 	if err != nil {
 		return err
 	}
-	return r.checkBudget(&p)
-}
-
-func (r *Run) checkBudget(p *stages.Params) error {
-	if p.Budget == (plan.Budget{}) {
-		return nil
-	}
-	for _, step := range Steps(r.Machine.Plan) {
-		if err := p.CheckBudget(step); err != nil {
-			return Usage(err)
-		}
-	}
-	return nil
-}
-
-func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error) {
 	sweep := proc.Sweeper(r.ID)
 	if r.Machine.Root() != nil {
 		if left := proc.Sweep(r.ID); left > 0 {
@@ -113,7 +89,7 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) (err error)
 	executor := stages.New(p)
 	params := engine.Params{
 		Machine: r.Machine, With: r.with, Journal: r, Executor: executor, Lane: executor.Lane, CanPart: canPart, MayMerge: mayMerge,
-		MaxWorkers: p.Config.MaxWorkers, Watchdog: watchdog(p.Config.Watchdog), Budget: p.Budget,
+		MaxWorkers: p.Config.MaxWorkers, Watchdog: watchdog(p.Config.Watchdog), Budget: budget,
 		Observe: func(e machine.Event) { r.learnSecrets(e); r.noteWork(e, p.Config); w.Event(e) }, Notice: func(n engine.Notice) { r.notice(n, w) },
 	}
 	if !r.visitor && !r.atGateway() {

@@ -1,10 +1,6 @@
 package runs
 
-import (
-	"errors"
-
-	"github.com/fleet/fleet/definitions"
-)
+import "github.com/fleet/fleet/definitions"
 
 // A UsageError is a request that makes no sense. Nothing was done.
 type UsageError struct{ error }
@@ -21,8 +17,3 @@ func (e UsageError) Unwrap() error { return e.error }
 
 // A RefusedError says why trust or permissions forbid a run. Nothing was done.
 type RefusedError struct{ definitions.Problems }
-
-func is[E error](err error) bool {
-	_, ok := errors.AsType[E](err)
-	return ok
-}

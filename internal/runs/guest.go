@@ -28,11 +28,8 @@ func (h *Host) ConfigFor(own []config.Flag, kept []string) (*config.Config, erro
 // Executor returns what does the steps of a run that is driven elsewhere, in its
 // workspace here and by the host's settings, and the limits to hold them to.
 func (r *Run) Executor(w Watcher) (*stages.Executor, *engine.Watchdog, error) {
-	p, err := r.stageParams(r.host.Config)
-	if err == nil {
-		err = r.addServers(&p, w)
-	}
-	if err != nil {
+	p := r.stageParams(r.host.Config)
+	if err := r.addServers(&p, w); err != nil {
 		return nil, nil, err
 	}
 	return stages.New(p), watchdog(p.Config.Watchdog), nil

@@ -99,8 +99,7 @@ func (h *Host) LoadPast(name string) (*Past, error) {
 
 // files returns what holds the snapshots of one of the run's Spaces.
 func (r *Run) files(s engine.Space) *workspace.Workspace {
-	p, _ := r.stageParams(r.host.Config) // only its budget can be at fault
-	return stages.New(p).WorkspaceOf(s)
+	return stages.New(r.stageParams(r.host.Config)).WorkspaceOf(s)
 }
 
 // WorksIn returns the folder that the run works in: its worktree, if it has one.

@@ -34,9 +34,7 @@ outputs: { listed: "{{ stages.list.output }}" }
 	for _, want := range []string{"[1,2,3]", "[2]", "[2]", "[]"} {
 		r, err := h.New(p, nil, nil)
 		must(t, err)
-		params, err := r.stageParams(c)
-		must(t, err)
-		status, err := engine.Drive(t.Context(), engine.Params{Machine: r.Machine, Journal: r.Run, Executor: stages.New(params)})
+		status, err := engine.Drive(t.Context(), engine.Params{Machine: r.Machine, Journal: r.Run, Executor: stages.New(r.stageParams(c))})
 		must(t, err)
 		r.Close()
 		outputs, err := r.Decode(r.Machine.Root().Outputs)

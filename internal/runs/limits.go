@@ -1,7 +1,6 @@
 package runs
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -15,28 +14,24 @@ func (r *Run) budget(c *config.Config) (plan.Budget, error) {
 	if err != nil {
 		return plan.Budget{}, err
 	}
-	own, err := r.Machine.Plan.Root.BudgetFor(params)
-	return Budget(own, c, r.Flags), Usage(err)
+	return budgetOf(r.Machine.Plan, params, c, r.Flags)
+}
+
+func budgetOf(p *plan.Plan, params map[string]any, c *config.Config, flags []string) (plan.Budget, error) {
+	own, err := p.Root.BudgetFor(params)
+	return Budget(own, c, flags), Usage(err)
 }
 
 // Budget returns the limits on a run of a workflow that has its own. A flag, as
 // --name=value, replaces one of those; a limit from the settings holds as well.
 func Budget(own plan.Budget, c *config.Config, flags []string) plan.Budget {
-	flagged := func(name string) bool {
-		return slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--"+name+"=") })
-	}
-	return plan.Budget{
-		USD:    limit(own.USD, c.Budget.USD, flagged("budget-usd")),
-		Tokens: limit(own.Tokens, c.Budget.Tokens, flagged("budget-tokens")),
-		Time:   limit(own.Time, c.Budget.Time, flagged("budget-time")),
-	}
+	set := plan.Budget{USD: c.Budget.USD, Tokens: c.Budget.Tokens, Time: c.Budget.Time}
+	set.Given.USD, set.Given.Tokens, set.Given.Time = flagged(flags, "budget-usd"), flagged(flags, "budget-tokens"), flagged(flags, "budget-time")
+	return set.Within(set.Heeded(own))
 }
 
-func limit[T cmp.Ordered](own, set T, replace bool) T {
-	if replace {
-		return set
-	}
-	return min(cmp.Or(own, set), cmp.Or(set, own))
+func flagged(flags []string, name string) bool {
+	return slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--"+name+"=") })
 }
 
 func watchdog(c config.Watchdog) *engine.Watchdog {

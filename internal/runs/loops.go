@@ -3,7 +3,6 @@ package runs
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/journal"
-	"github.com/fleet/fleet/internal/workspace"
 	"github.com/fleet/fleet/stages"
 )
 
@@ -74,8 +72,8 @@ func (s sleeper) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
 	if err != nil {
 		return engine.Outcome{Failure: machine.Failure{Reason: machine.ReasonError, Message: err.Error(), Final: ctx.Err() == nil}}
 	}
-	if branch, _, err := workspace.Find(r.Workspace).Head(); err == nil && branch != r.Branch {
-		outcome.Failure = machine.Fault(fmt.Sprintf("the loop began on %s, but %s is now on %s", describeBranch(r.Branch), r.Workspace, describeBranch(branch)))
+	if moved, _ := movedOff(r.Workspace, r.Branch); moved != "" {
+		outcome.Failure = machine.Fault("the loop " + moved)
 	}
 	return outcome
 }

@@ -23,11 +23,13 @@ import (
 // builtinProviders need no configuration, as each is a type and a program too. They are looked for in this order.
 var builtinProviders = []string{"copilot", "claude", "codex", "gemini"}
 
+var errNoProvider = errors.New("no agent provider was found: put copilot, claude, codex or gemini on PATH, or set provider in config.json")
+
 // findProvider returns a provider and its name. "" asks for the configured one, or else the first that is installed.
 func findProvider(c *config.Config, name string) (provider.Provider, string, error) {
 	if name = cmp.Or(name, c.Provider); name == "" {
 		if name = installedProvider(c); name == "" {
-			return nil, "", errors.New("no agent provider was found: put copilot, claude, codex or gemini on PATH, or set provider in config.json")
+			return nil, "", errNoProvider
 		}
 	}
 	if gateway, is := gatewayNamed(c, name); is {

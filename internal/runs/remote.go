@@ -100,13 +100,13 @@ func (r *Run) goOnElsewhere(ctx context.Context, answer *machine.Event, flags []
 // Over returns a budget with the request's changes.
 func (r Request) Over(b plan.Budget) plan.Budget {
 	if given, ok := r.Budget["budget-usd"]; ok {
-		b.USD = given.USD
+		b.USD, b.Given.USD = given.USD, true
 	}
 	if given, ok := r.Budget["budget-tokens"]; ok {
-		b.Tokens = given.Tokens
+		b.Tokens, b.Given.Tokens = given.Tokens, true
 	}
 	if given, ok := r.Budget["budget-time"]; ok {
-		b.Time = given.Time
+		b.Time, b.Given.Time = given.Time, true
 	}
 	return b
 }

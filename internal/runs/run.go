@@ -81,7 +81,9 @@ func (h *Host) newRun(p *plan.Plan, params map[string]any, flags []config.Flag, 
 	if header.Branch, header.Base, err = h.checkout.Head(); err != nil {
 		return nil, err
 	} else if h.Remote != nil {
-		return h.Remote.New(header, p, with)
+		return h.Remote.New(header, p, with) // its workers have the providers
+	} else if err := h.checkProviders(p, with, h.Config, header.Flags); err != nil {
+		return nil, err
 	}
 	store, err := h.Store()
 	if err != nil {

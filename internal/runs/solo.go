@@ -31,8 +31,7 @@ type Solo struct {
 	// Timeout replaces the usual limit, unless it is 0.
 	Timeout time.Duration
 
-	remote   bool // its provider is a gateway
-	dispatch *journal.Dispatch
+	remote bool // its provider is a gateway
 }
 
 const soloStage = "work"
@@ -89,7 +88,11 @@ func (h *Host) NewSolo(s Solo, flags []config.Flag) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, err := h.newRun(p, map[string]any{"prompt": s.Prompt}, flags, s.dispatch)
+	return h.newSolo(s, p, flags, nil)
+}
+
+func (h *Host) newSolo(s Solo, p *plan.Plan, flags []config.Flag, dispatch *journal.Dispatch) (*Run, error) {
+	r, err := h.newRun(p, map[string]any{"prompt": s.Prompt}, flags, dispatch)
 	if err == nil {
 		r.Solo, r.Apart = true, s.Apart && p.Root.Stages[0].Steps[0].Edits()
 	}
@@ -133,7 +136,7 @@ func mergeTurn(ctx context.Context, lock *flock.Flock, w Watcher) (try func() bo
 	var said sync.Once
 	began := sync.OnceValue(time.Now)
 	try = func() bool {
-		got, err := lock.TryLock()
+		got, err := tryLock(lock, true)
 		if err != nil {
 			said.Do(func() { w.Note(fmt.Sprint("cannot take the checkout to merge: ", err)) })
 		} else if !got && time.Since(began()) > 2*time.Second { // another's merge is sooner done
@@ -141,8 +144,5 @@ func mergeTurn(ctx context.Context, lock *flock.Flock, w Watcher) (try func() bo
 		}
 		return got
 	}
-	return try, func() error {
-		_, err := lock.TryLockContext(ctx, 100*time.Millisecond)
-		return err
-	}
+	return try, func() error { return awaitLock(ctx, lock, true, keepWaiting) }
 }

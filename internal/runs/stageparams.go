@@ -9,14 +9,13 @@ import (
 	"github.com/fleet/fleet/stages"
 )
 
-func (r *Run) stageParams(c *config.Config) (stages.Params, error) {
-	budget, err := r.budget(c)
+func (r *Run) stageParams(c *config.Config) stages.Params {
 	return stages.Params{
 		Run: r.ID, Dir: r.Workspace, StateDir: r.Dir(), Workspace: workspace.New(r.Workspace, r.Dir(), r.ID),
 		Branch: r.Branch, Base: r.Base, Tree: r.Tree, Protect: r.Machine.Plan.Protect, Origin: r.worktreeOrigin(),
-		Env: r.host.Env, Redactor: r.Redactor(), Config: c, Budget: budget, Provider: providers(c), Claims: claims{r}, Tasks: r.tasks(),
+		Env: r.host.Env, Redactor: r.Redactor(), Config: c, Provider: providers(c), Claims: claims{r}, Tasks: r.tasks(),
 		Company: r.Company, System: r.systemPrompt(c),
-	}, err
+	}
 }
 
 // providers finds each provider once.

@@ -49,10 +49,7 @@ func (r *Run) Cancel(ctx context.Context, w Watcher) error {
 		if r.Ended() {
 			return r.tidy()
 		}
-		p, err := r.stageParams(r.host.Config)
-		if err != nil {
-			return err
-		}
+		p := r.stageParams(r.host.Config)
 		if r.checkBranch() != nil {
 			p.Protect = nil // the files there are no longer those that the run began with
 		}
@@ -116,6 +113,9 @@ func (r *Run) carryOn(ctx context.Context, flags []config.Flag, w Watcher) error
 	c, _, err := config.Load(slices.Concat(kept, flags), r.host.Getenv)
 	if err != nil {
 		return Usage(err)
+	}
+	if err := r.Check(c, flags...); err != nil {
+		return err
 	}
 	if err := r.keep(flags); err != nil {
 		return err

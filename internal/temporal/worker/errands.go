@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/runs"
 	"github.com/fleet/fleet/internal/temporal/ferry"
@@ -27,7 +28,7 @@ func (w *Worker) admit(ctx context.Context) (a flow.Admission, err error) {
 	if err != nil {
 		return a, err
 	}
-	if a = (flow.Admission{Worker: w.queue, Policy: g.policy, Budget: runs.Budget(g.spec.Budget, w.host.Config, nil), Start: g.spec.Start}); a.Start.Commit != "" {
+	if a = (flow.Admission{Worker: w.queue, Policy: g.policy, Budget: g.spec.Budget.Within(runs.Budget(plan.Budget{}, w.host.Config, nil)), Start: g.spec.Start}); a.Start.Commit != "" {
 		err = g.cache.Fetch(ctx, a.Start)
 	} else {
 		a.Start, err = g.checkOut(ctx, "origin/"+g.spec.Branch, g.spec.Branch)
