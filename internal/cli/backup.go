@@ -28,7 +28,7 @@ func (c *backupCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.printBackup(r, "backed up %s to %s", "secrets left out")
+	return a.printBackup(r, "backed up %s to %s", "secrets left out of config.json")
 }
 
 type restoreCmd struct {
@@ -48,7 +48,7 @@ func (c *restoreCmd) Run(a *app) error {
 	if server, _, up := descriptor.Find(a.ctx, a.host.Config.DescriptorPath()); up {
 		return fmt.Errorf("fleet's server is running, as process %d; stop it first", server.PID)
 	}
-	r, err := home.Restore(from)
+	r, err := home.Restore(a.ctx, from)
 	if r.Replaced != "" {
 		a.notef("what was replaced is in %s", r.Replaced)
 	}
@@ -59,13 +59,16 @@ func (c *restoreCmd) Run(a *app) error {
 }
 
 func (a *app) printBackup(r backup.Report, done, withheld string) error {
-	return a.conclude(r, true, func() {
+	return a.conclude(r, len(r.Faults) == 0, func() {
 		a.printf(done, strings.Join(r.Parts, ", "), r.Path)
 		if len(r.Withheld) > 0 {
 			a.printf("%s: %s", withheld, strings.Join(r.Withheld, ", "))
 		}
 		for _, note := range r.Notes {
 			a.printf("%s", note)
+		}
+		for _, fault := range r.Faults {
+			a.notef("fleet: %s", fault)
 		}
 	})
 }

@@ -37,6 +37,8 @@ var upkeeps = map[string]upkeep{
 	// What counts in scores outlasts its run.
 	"work":      {sweep: "DELETE FROM work WHERE (kind = 'ungated' OR kind = 'gated' AND outcome = 'pending') AND run NOT IN (SELECT id FROM runs)"},
 	"schedules": {},
+	// A backup of any age may hold one.
+	"removed_schedules": {},
 	// Each schedule keeps only its latest. A fire that is still queued would be launched again without its run.
 	"fires": {needs: `SELECT id, 'its schedule has yet to record it' FROM runs JOIN fires
 		ON outcome = 'queued' AND substr(starter, 1, length(schedule) + 10) = 'schedule/' || schedule || '/'`},

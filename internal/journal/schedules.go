@@ -34,6 +34,9 @@ type Schedule struct {
 	Totals map[Outcome]int
 }
 
+// Key tells a schedule from any other that has had its id.
+func (c Schedule) Key() string { return c.ID + " " + c.Added.Format(time.RFC3339Nano) }
+
 // AddSchedule stores a schedule, unless its id is taken.
 func (s *Store) AddSchedule(c Schedule) (added bool, err error) {
 	err = s.transact(func(tx *sql.Tx) (err error) {
@@ -50,9 +53,21 @@ var ErrNoSchedule = errors.New("there is no such schedule")
 // RemoveSchedule deletes a schedule with its fires, even those that are queued. Its runs stay.
 func (s *Store) RemoveSchedule(id string) error {
 	return s.wrap(s.transact(func(tx *sql.Tx) error {
-		_, err := tx.Exec("DELETE FROM schedules WHERE id = ?1; DELETE FROM fires WHERE schedule = ?1", id)
+		_, err := tx.Exec(`INSERT OR IGNORE INTO removed_schedules SELECT id || ' ' || (terms ->> 'added') FROM schedules WHERE id = ?1;
+			DELETE FROM schedules WHERE id = ?1; DELETE FROM fires WHERE schedule = ?1`, id)
 		return err
 	}))
+}
+
+// RemovedSchedules returns the Key of each schedule that was removed.
+func (s *Store) RemovedSchedules() ([]string, error) {
+	return selectAll(s, func(key *string) []any { return []any{key} }, "SELECT key FROM removed_schedules")
+}
+
+// RememberRemoved adds another store's to those.
+func (s *Store) RememberRemoved(keys []string) error {
+	_, err := s.db.Exec("INSERT OR IGNORE INTO removed_schedules SELECT value FROM json_each(?) WHERE type = 'text'", jsonColumn{keys})
+	return s.wrap(err)
 }
 
 // Schedule returns the schedule with an id, or ErrNoSchedule.

@@ -130,9 +130,11 @@ func (w *Workspace) Keep(ctx context.Context, trees ...string) error {
 	return w.use(ctx, "keep snapshots of", func(s *store) error { return s.keepAll(ctx, trees...) })
 }
 
+func keptName(tree string) string { return "kept." + tree }
+
 func (s *store) keepAll(ctx context.Context, trees ...string) (err error) {
 	for i := 0; i < len(trees) && err == nil; i++ {
-		err = s.keep(ctx, "kept."+trees[i], trees[i])
+		err = s.keep(ctx, keptName(trees[i]), trees[i])
 	}
 	return err
 }

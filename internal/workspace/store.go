@@ -60,6 +60,8 @@ func (w *Workspace) open(ctx context.Context) (*store, error) {
 	err = s.load("origin", &s.origin)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = s.create(ctx, w.dir)
+	} else if s.Private { // a restore may have put it in another home
+		s.Repo = s.unversioned(s.Repo.Root)
 	}
 	if config, _ := os.ReadFile(s.file("git/config")); bytes.Contains(config, []byte("sha256")) {
 		s.idSize = sha256.Size
@@ -182,7 +184,7 @@ func closeToOthers(dir string) error {
 	})
 }
 
-func (s *store) ref(name string) string { return "refs/fleet/" + s.run + "/" + name }
+func (s *store) ref(name string) string { return refsOf + s.run + "/" + name }
 
 // keep points one of the run's refs at a tree, which shields it from `git gc`.
 func (s *store) keep(ctx context.Context, name, tree string) error {

@@ -98,11 +98,15 @@ func (r Repo) Create(ctx context.Context, s Spec) (Worktree, error) {
 			return Worktree{}, err
 		}
 	}
-	marker, _ := json.Marshal(w) // it holds only text and a time
-	if err := errors.Join(os.MkdirAll(inside.Dir(), 0o777), durable.WriteFile(filepath.Join(gitDir, markerFile), marker)); err != nil {
+	if err := errors.Join(os.MkdirAll(inside.Dir(), 0o777), w.mark(gitDir)); err != nil {
 		return Worktree{}, err
 	}
 	return w, unlock(gitDir)
+}
+
+func (w Worktree) mark(gitDir string) error {
+	marker, _ := json.Marshal(w) // it holds only text and a time
+	return durable.WriteFile(filepath.Join(gitDir, markerFile), marker)
 }
 
 func (r Repo) gitDirOf(name string) string { return filepath.Join(r.CommonDir, "worktrees", name) }

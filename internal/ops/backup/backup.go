@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -34,6 +35,7 @@ const (
 	logName      = "log.jsonl"
 	databaseName = "fleet.db"
 	gatewayName  = "openclaw"
+	gitName      = "git"
 )
 
 var (
@@ -49,6 +51,23 @@ type Report struct {
 	Withheld []string `json:"withheld"`
 	Replaced string   `json:"replaced,omitempty"` // the folder that keeps what a restore replaced
 	Notes    []string `json:"notes"`
+	// Faults say what could not be carried from a repository, or put back in one. All else was done.
+	Faults []string `json:"faults"`
+}
+
+func newReport(backup string) Report {
+	return Report{Path: backup, Withheld: []string{}, Notes: []string{}, Faults: []string{}}
+}
+
+func (r *Report) notef(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}
+
+// fault does nothing without an error.
+func (r *Report) fault(what string, err error) {
+	if err != nil {
+		r.Faults = append(r.Faults, fmt.Sprintf("%s: %v", what, err))
+	}
 }
 
 func (h Home) backups() string { return filepath.Join(h.Dir, "backups") }
@@ -76,13 +95,17 @@ func (h Home) Find(path string) (backup string, made time.Time, err error) {
 // Backup makes a new folder under parent, by default the home's backups. It appears whole or not at all.
 func (h Home) Backup(ctx context.Context, store *journal.Store, parent string) (Report, error) {
 	parent = cmp.Or(parent, h.backups())
-	r := Report{Path: filepath.Join(parent, stamp()), Withheld: []string{}, Notes: []string{}}
-	draft, err := privateFolder(parent, ".draft-")
+	r := newReport(filepath.Join(parent, stamp()))
+	cover, err := privateFolder(parent, ".draft-")
 	if err != nil {
 		return r, err
 	}
-	defer os.RemoveAll(draft)
-	draft = files.Physical(draft)
+	defer os.RemoveAll(cover)
+	// In a checkout, no commit or snapshot may take the draft, even if a kill leaves it there.
+	draft := filepath.Join(files.Physical(cover), "backup")
+	if err := cmp.Or(checkPrivate(cover), hideFromGit(cover), os.Mkdir(draft, 0o700)); err != nil {
+		return r, err
+	}
 	m := manifest{Format: format, Made: time.Now().UTC()}
 	err = store.CopyTo(draft, func() (err error) {
 		for _, name := range slices.Concat(ownFolders, journalFolders) {
@@ -93,19 +116,23 @@ func (h Home) Backup(ctx context.Context, store *journal.Store, parent string) (
 	if err != nil {
 		return r, err
 	}
+	if m.Repositories, err = carry(ctx, store, draft, &r); err != nil {
+		return r, err
+	}
 	if m.Withheld, err = h.copyWithoutSecrets(h.Config, filepath.Join(draft, configName)); err != nil {
 		return r, err
 	}
 	r.Withheld = append(r.Withheld, m.Withheld...)
 	for _, name := range []string{"openclaw.json", "cron/jobs.json"} {
 		if _, err := h.copyWithoutSecrets(filepath.Join(h.OpenClaw, name), filepath.Join(draft, gatewayName, name)); err != nil {
-			r.Notes = append(r.Notes, fmt.Sprintf("left out: %v", err))
+			r.notef("left out: %v", err)
 		}
 	}
 	if err := m.seal(draft); err != nil {
 		return r, err
 	}
 	r.Parts = m.parts()
+	r.notef("it has the journal exactly, with any secret that was a param or a result; keep it as private as %s", h.Dir)
 	return r, os.Rename(draft, r.Path)
 }
 
@@ -130,7 +157,16 @@ func privateFolder(parent, prefix string) (dir string, err error) {
 	return os.MkdirTemp(parent, prefix)
 }
 
-// hideFromGit is for a home that lies in a checkout.
+// checkPrivate refuses a new folder on a file system that does not keep its mode, such as FAT.
+func checkPrivate(dir string) error {
+	info, err := os.Stat(dir)
+	if err != nil || runtime.GOOS == "windows" || info.Mode()&0o077 == 0 { // Windows has no modes
+		return err
+	}
+	return fmt.Errorf("%s cannot keep a folder from other users, and a backup has the journal's secrets; make it elsewhere, and put an encrypted archive of it there", filepath.Dir(dir))
+}
+
+// hideFromGit is for a folder that lies in a checkout.
 func hideFromGit(dir string) error {
 	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
 }

@@ -26,6 +26,8 @@ type manifest struct {
 	Made     time.Time `json:"made"`
 	Withheld []string  `json:"withheld"`
 	Entries  []entry   `json:"entries"`
+	// Repositories are in the order of their bundles' numbers.
+	Repositories []*repository `json:"repositories,omitempty"`
 }
 
 // An entry is a file, a link, or with neither hash nor target a folder.
@@ -86,11 +88,14 @@ func readManifest(dir string) (m manifest, err error) {
 	} else if m.Format != format {
 		return m, fmt.Errorf("%s has format %d, and this fleet reads %d", dir, m.Format, format)
 	}
-	known := slices.Concat(ownFolders, journalFolders, []string{configName, logName, databaseName, gatewayName})
+	known := slices.Concat(ownFolders, journalFolders, []string{configName, logName, databaseName, gatewayName, gitName})
 	for _, e := range m.Entries {
 		if !fs.ValidPath(e.Path) || !slices.Contains(known, e.part()) || e.Link != "" && e.Path == e.part() {
 			return m, fmt.Errorf("%s lists %q, which has no place in fleet's home", dir, e.Path)
 		}
+	}
+	if slices.ContainsFunc(m.Repositories, func(r *repository) bool { return r == nil || !filepath.IsAbs(r.GitDir) }) {
+		return m, fmt.Errorf("%s lists a repository without its path", dir)
 	}
 	if !slices.Contains(m.parts(), databaseName) {
 		return m, fmt.Errorf("%s is not a backup: it lists no %s", dir, databaseName)

@@ -1,6 +1,7 @@
 package backup
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,8 +19,8 @@ import (
 )
 
 // Restore puts a backup in place, once all of it has been checked. What it replaces is kept in the home.
-func (h Home) Restore(backup string) (Report, error) {
-	r := Report{Path: backup, Withheld: []string{}, Notes: []string{}}
+func (h Home) Restore(ctx context.Context, backup string) (Report, error) {
+	r := newReport(backup)
 	m, err := readManifest(backup)
 	if err != nil {
 		return r, err
@@ -29,13 +30,13 @@ func (h Home) Restore(backup string) (Report, error) {
 		return r, err
 	}
 	defer os.RemoveAll(staged)
-	if err := m.unpack(backup, staged); err != nil {
+	if err := errors.Join(hideFromGit(staged), m.unpack(backup, staged)); err != nil {
 		return r, err
 	}
 	store, err := journal.Open(staged) // which refuses a newer fleet's
 	if err == nil {
 		// A run may have gone on since, and waking it would repeat that.
-		err = errors.Join(store.LeaveOpenRuns("restored from a backup, and left for fleet resume"), store.Close())
+		err = errors.Join(store.LeaveOpenRuns("restored from a backup, and left for fleet resume"), h.settleSchedules(store, &r), store.Close())
 	}
 	if err != nil {
 		return r, err
@@ -48,9 +49,16 @@ func (h Home) Restore(backup string) (Report, error) {
 	if err := h.checkIdle(); err != nil {
 		return r, err
 	}
-	if r.Parts = slices.DeleteFunc(m.parts(), func(name string) bool { return name == gatewayName }); len(r.Parts) < len(m.parts()) {
-		r.Notes = append(r.Notes, fmt.Sprintf("OpenClaw's own files are not put back; they are in %s, without their secrets", filepath.Join(backup, gatewayName)))
+	if slices.Contains(m.parts(), gatewayName) {
+		r.notef("OpenClaw's own files are not put back; they are in %s, without their secrets", filepath.Join(backup, gatewayName))
 	}
+	for n, repository := range m.Repositories { // first, so that no run is seen without its snapshots
+		repository.putBack(ctx, h.Dir, staged, n, &r)
+	}
+	if err := ctx.Err(); err != nil {
+		return r, err
+	}
+	r.Parts = slices.DeleteFunc(m.parts(), func(name string) bool { return name == gatewayName || name == gitName })
 	kept, err := privateFolder(filepath.Join(h.Dir, "replaced"), stamp()+"-")
 	if err == nil {
 		err = h.swap(staged, kept, r.Parts)

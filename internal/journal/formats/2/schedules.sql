@@ -1,6 +1,8 @@
 -- Next is the first instant that has not been claimed, in Unix seconds.
 CREATE TABLE schedules (id TEXT PRIMARY KEY, next INTEGER NOT NULL, terms TEXT NOT NULL, totals TEXT NOT NULL DEFAULT '{}');
 CREATE INDEX schedules_by_next ON schedules (next);
+-- Schedules that were removed, which a restore must not bring back.
+CREATE TABLE removed_schedules (key TEXT PRIMARY KEY) WITHOUT ROWID;
 -- A row stands for count instants in a row with one outcome, of which at is the last.
 CREATE TABLE fires (
 	schedule TEXT NOT NULL,
