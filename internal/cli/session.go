@@ -125,7 +125,7 @@ func (a *app) session(line sessionLine, text string) error {
 	}
 	shown := text == "" && a.onTerminal() && !a.wantsJSON()
 	o := coordinator.Options{Name: line.given["name"], Alone: line.has("no-coordinator"), Once: !shown && !a.isSteered(), Commands: fleetCommands()}
-	o.Look = o.Name == "" && coordinator.Looks(text)
+	o.Look, o.Reach = o.Name == "" && coordinator.Looks(text), o.Name == "" && coordinator.Reaches(text)
 	if line.has("resume") || line.has("resume-all") {
 		if o.Resume, err = a.chooseSession(line, shown); err != nil {
 			return err

@@ -61,7 +61,7 @@ func (s *Session) briefing(h *runs.Host, crew *definitions.Crew, edits bool) str
 		}
 	}
 	add(!edits, "You cannot edit files or run commands. Every change goes through spawn_worker or a workflow.")
-	add(edits, "You may make a small edit yourself. You cannot run commands.")
+	add(edits, "You may make a small edit yourself. You cannot run commands. "+holdsCheckout)
 	add(!workerRights(h).CanMeta, "The settings take spawn_worker and run_workflow from you. If work is called for, say that you have not done it, and give the command that would: /ask AGENT TASK.")
 	add(h.Config.Session.Nudge, "Delegate any reading that would take more than a few calls too: while you work, the person waits.")
 	add(s.options.Once, "This is your only turn. fleet waits for the workers that you start, and shows their reports. To act on one yourself, wait for it with list_workers.")

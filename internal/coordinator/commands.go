@@ -65,6 +65,12 @@ func Looks(text string) bool {
 	return own != nil && (own.looks || rest == "" && (name == "crew" || name == "effort"))
 }
 
+// Reaches reports whether an input is a command that any process can carry out on a worker's run.
+func Reaches(text string) bool {
+	name, rest := CommandOf(text)
+	return name == "send" || name == "stop" && rest != ""
+}
+
 func (c *ownCommand) call(ctx context.Context, s *Session, rest string) (output, error) {
 	if rest == "--help" || rest == "-h" { // which /ask would give to an agent as its task
 		return output{text: strings.TrimSpace("/"+c.Name+" "+c.Args) + ": " + c.Help}, nil

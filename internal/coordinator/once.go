@@ -29,7 +29,7 @@ type Outcome struct {
 func (s *Session) Do(ctx context.Context, text string) (o Outcome, err error) {
 	name, rest := CommandOf(text)
 	own := ownCommandNamed(name)
-	works := own == nil && !s.isFleets(name) || own != nil && own.works
+	works := own == nil && !s.isFleets(name) || own != nil && own.works && !s.options.Look
 	if works {
 		s.carryOn()
 	}

@@ -40,6 +40,8 @@ type Options struct {
 	Once bool
 	// Look says that the call only reports, as Looks tells. The session may then be open elsewhere, and is left as it is.
 	Look bool
+	// Reach says that the call acts only on workers' runs, as Reaches tells. If the session is open elsewhere, that is a Look.
+	Reach bool
 	// Commands are fleet's own, which work as slash commands too.
 	Commands []Command
 	// Complete gives the words that could follow others on fleet's command line.
@@ -99,6 +101,8 @@ func (s *Session) load() (err error) {
 		if s.Info, err = Find(o.Host, o.Resume, false); err != nil {
 			return err
 		}
+		o.Look = o.Look || o.Reach && s.Live
+		s.options = o
 	}
 	if !o.Look {
 		if s.lock, err = own(s.store, s.ID); err != nil {

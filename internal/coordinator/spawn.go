@@ -25,10 +25,11 @@ func (s *Session) spawnAgent(job Job, turn int) (now Worker, err error) {
 	if again, found := s.recall(turn, func(w *worker) bool { return w.Job != nil && *w.Job == job }); found {
 		return again, nil
 	}
-	if err := s.checkJob(job); err != nil {
+	onlyReads, err := s.checkJob(job)
+	if err != nil {
 		return now, err
 	}
-	w := &worker{Worker: Worker{Name: s.reserve(cmp.Or(job.Name, job.Agent)), Agent: job.Agent, Task: job.Prompt}, Job: &job, Turn: turn}
+	w := &worker{Worker: Worker{Name: s.reserve(cmp.Or(job.Name, job.Agent)), Agent: job.Agent, Task: job.Prompt}, Job: &job, Turn: turn, OnlyReads: onlyReads}
 	s.change(func() {
 		s.enlist(w)
 		err, now = s.queue(w), w.Worker
@@ -59,26 +60,27 @@ func (s *Session) recall(turn int, same func(*worker) bool) (_ Worker, found boo
 	return Worker{}, false
 }
 
-func (s *Session) checkJob(job Job) error {
+func (s *Session) checkJob(job Job) (onlyReads bool, err error) {
 	h, err := s.host("")
 	if err != nil {
-		return err
+		return false, err
 	}
 	crew, err := crewOf(h)
 	if err != nil {
-		return err
+		return false, err
 	}
-	if _, err = h.CompileSolo(job.solo()); err == nil {
-		return nil
+	p, err := h.CompileSolo(job.solo())
+	if err == nil {
+		return !p.Root.Stages[0].Steps[0].Role.Profile.Writes(), nil
 	}
 	var names []string
 	for _, a := range agentsOf(h, crew) {
 		names = append(names, a.name)
 	}
 	if _, lookup := h.Catalog.Role(job.Agent); isNotFound(lookup) && !slices.Contains(names, job.Agent) {
-		return usagef("there is no agent %q%s", job.Agent, suggest.Hint(job.Agent, names))
+		err = usagef("there is no agent %q%s", job.Agent, suggest.Hint(job.Agent, names))
 	}
-	return err
+	return false, err
 }
 
 // spawnCommand makes a worker of a command that drives a run. If there is room

@@ -48,6 +48,7 @@ type turn struct {
 	Heard  []note // those that a tool gave it meanwhile
 
 	interrupted bool // for an Interrupt that comes before the turn has a context
+	edits       bool // it may, and so holds the checkout
 }
 
 // A note is something that happened between turns.
@@ -133,7 +134,7 @@ func own(store *journal.Store, id string) (*flock.Flock, error) {
 	defer cancel()
 	_, err := lock.TryLockContext(ctx, 5*time.Millisecond)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, usagef("session %s is open in another process; from here, /status, /workers and /stats work, and `fleet cancel RUN` ends a worker", id)
+		return nil, usagef("session %s is open in another process; from here, /status, /workers, /stats, /send and /stop WORKER work", id)
 	}
 	return lock, err
 }

@@ -46,7 +46,9 @@ type (
 // leadTools are the coordinator's for one turn. What it may not do is not served.
 func (s *Session) leadTools(h *runs.Host, crew *definitions.Crew, t *turn) []toolserver.Tool {
 	tools := append(s.taskTools(h),
-		toolserver.New("list_workers", "List the workers, with the reports of those that have ended.", s.listWorkers),
+		toolserver.New("list_workers", "List the workers, with the reports of those that have ended.", func(ctx context.Context, in listInput) (string, error) {
+			return s.listWorkers(ctx, t, in.Wait), nil
+		}),
 		toolserver.New("stop_worker", "End a worker for good. What it has not merged stays in its worktree.", func(ctx context.Context, in workerInput) (string, error) {
 			return "It is stopped.", s.Stop(ctx, in.Name)
 		}),
@@ -115,11 +117,14 @@ func (in workflowInput) commandLine(h *runs.Host) (*definitions.Workflow, []stri
 }
 
 // listWorkers takes the notes of the reports that it gives, so that no wake repeats them.
-func (s *Session) listWorkers(ctx context.Context, in listInput) (string, error) {
-	if in.Wait {
+func (s *Session) listWorkers(ctx context.Context, t *turn, wait bool) string {
+	heldUp := func(w *worker) bool { return w.busy && t.edits && !w.OnlyReads }
+	if wait {
 		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
-		_ = s.await(ctx, func() bool { return !slices.ContainsFunc(s.workers, func(w *worker) bool { return w.busy && !w.Loop }) }) // the list says who still is
+		_ = s.await(ctx, func() bool {
+			return !slices.ContainsFunc(s.workers, func(w *worker) bool { return w.busy && !w.Loop && !heldUp(w) })
+		}) // the list says who still is
 	}
 	lines := []string{}
 	s.change(func() {
@@ -132,11 +137,14 @@ func (s *Session) listWorkers(ctx context.Context, in listInput) (string, error)
 				lines = append(lines, w.headline())
 			}
 		}
+		if slices.ContainsFunc(s.workers, heldUp) {
+			lines = append(lines, holdsCheckout)
+		}
 	})
 	if len(lines) == 0 {
-		return "There are no workers.", nil
+		return "There are no workers."
 	}
-	return strings.Join(lines, "\n\n"), nil
+	return strings.Join(lines, "\n\n")
 }
 
 func (s *Session) messageTool(from string) toolserver.Tool {

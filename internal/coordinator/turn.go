@@ -10,7 +10,6 @@ import (
 	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/journal"
-	"github.com/fleet/fleet/internal/permission"
 	"github.com/fleet/fleet/internal/runs"
 	"github.com/fleet/fleet/stages"
 )
@@ -88,6 +87,9 @@ func (s *Session) putBack(t *turn, quietly bool) {
 
 func (s *Session) driveTurn(ctx context.Context, t *turn) (ending result) {
 	r, err := s.runTurn(ctx, t)
+	if r != nil {
+		defer s.endVisit(r)
+	}
 	switch {
 	case r != nil && r.Ended():
 	case s.ctx.Err() != nil:
@@ -146,17 +148,16 @@ func (s *Session) runTurn(ctx context.Context, t *turn) (*runs.Run, error) {
 	}
 	s.mu.Unlock()
 	if !s.Alone {
+		t.edits = r.Visit(leadRights(h)).CanWrite
 		tools, err := s.tools.Grant(s.starter(lead), s.leadTools(h, crew, t))
 		if err != nil {
-			return nil, err
+			return r, err
 		}
 		defer tools.Revoke()
-		rights := leadRights(h, r)
 		r.Company.Tools, r.Company.Briefing = tools, func() string {
 			s.retake(t)
-			return s.briefing(h, crew, rights.CanWrite) + s.startedBy(t)
+			return s.briefing(h, crew, t.edits) + s.startedBy(t)
 		}
-		r.Visit(rights)
 	}
 	return r, r.Drive(ctx, c, watcher{s, lead})
 }
@@ -179,20 +180,4 @@ func (s *Session) resumeTurn(h *runs.Host) (*runs.Run, error) {
 		return nil, err
 	}
 	return r, nil
-}
-
-// leadRights never include a shell. To edit is by leave, and no more than a worker may.
-// It may not while another run has the checkout, whose gates and undo would take the edit for that run's.
-func leadRights(h *runs.Host, r *runs.Run) permission.Profile {
-	if !h.Config.Session.InlineEdit || !r.CheckoutIsFree() {
-		return permission.Profile{}
-	}
-	worker := workerRights(h)
-	return permission.Profile{CanWrite: worker.CanWrite, WriteScopes: worker.WriteScopes}
-}
-
-// workerRights are what the settings leave to an agent of the widest type.
-func workerRights(h *runs.Host) permission.Profile {
-	rights, _ := h.Policy().Profile("general-purpose") // what is refused is left out
-	return rights
 }

@@ -24,6 +24,7 @@ type worker struct {
 	Words     []string // the command line of any other
 	Turn      int      // the Serial of the turn that started it; 0 if a person did
 	Dismissed bool     // by Stop
+	OnlyReads bool     // it is an agent that cannot write
 
 	busy      bool               // some process is at it, or about to be
 	drivers   int                // how many of this session's are
@@ -139,6 +140,8 @@ func (s *Session) Stop(ctx context.Context, name string) error {
 	w, now, err := s.worker(name)
 	if err != nil {
 		return err
+	} else if s.options.Look && now.Run == "" && !now.Status.Ended() {
+		return usagef("%s has not begun, so only the process that has the session open can stop it", now.Name)
 	}
 	s.change(func() {
 		if w.ended() {

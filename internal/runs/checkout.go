@@ -28,7 +28,7 @@ const heldVariable = "FLEET_CHECKOUT"
 // what to add to the environment of the run's processes.
 func (r *Run) lockCheckout(ctx context.Context, p *stages.Params, w Watcher) (env []string, unlock func(), err error) {
 	writes, checks := treeUse(r.Machine.Plan, p)
-	if r.Apart || r.atGateway() || !checks && (!writes || r.visitor) {
+	if r.Apart || r.atGateway() || r.borrowed != nil || !checks && !writes {
 		return nil, func() {}, nil
 	}
 	return r.holdCheckout(ctx, r.Workspace, writes, w.Note, r.queue)

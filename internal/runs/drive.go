@@ -92,7 +92,7 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) error {
 		MaxWorkers: p.Config.MaxWorkers, Watchdog: watchdog(p.Config.Watchdog), Budget: budget,
 		Observe: func(e machine.Event) { r.learnSecrets(e); r.noteWork(e, p.Config); w.Event(e) }, Notice: func(n engine.Notice) { r.notice(n, w) },
 	}
-	if !r.visitor && !r.atGateway() {
+	if (!r.visitor || r.borrowed != nil) && !r.atGateway() {
 		if r.Loop != nil {
 			params.Executor, params.MaxNoops = sleeper{executor, r}, r.Loop.MaxNoops
 		}

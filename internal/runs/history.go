@@ -93,6 +93,7 @@ func (h *Host) LoadPast(name string) (*Past, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.recallVisit()
 	p := &Past{r, history.New(r.Machine, r.Run)}
 	return p, r.CatchUp(p.history.Observe)
 }

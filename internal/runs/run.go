@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/fleet/fleet/definitions"
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
@@ -34,8 +36,9 @@ type Run struct {
 	endings  []ending // since the last commit
 	unlogged error    // why log.jsonl is behind, which stops no task
 	secrets  secrets
-	unlock   func() // lets go of its checkout, during a Drive
-	visitor  bool   // it goes without the checkout's lock, and without snapshots
+	unlock   func()       // lets go of its checkout, during a Drive
+	visitor  bool         // it takes the checkout and snapshots only as Visit says
+	borrowed *flock.Flock // the checkout's lock, during a Visit that may write
 }
 
 // New prepares a run of a plan, owned by this process. Drive begins it.

@@ -13,7 +13,6 @@ import (
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/journal"
-	"github.com/fleet/fleet/internal/permission"
 )
 
 // A Solo is one prompt for one agent: a run of a single stage, whose output "report" is the reply.
@@ -97,24 +96,6 @@ func (h *Host) newSolo(s Solo, p *plan.Plan, flags []config.Flag, dispatch *jour
 		r.Solo, r.Apart = true, s.Apart && p.Root.Stages[0].Steps[0].Edits()
 	}
 	return r, err
-}
-
-// Visit makes the next drive of a Solo one that stands beside the person: it takes
-// no snapshots, and waits for no other run. Its agent has these rights and no
-// others, whatever the role, the settings or a bypass would give.
-func (r *Run) Visit(rights permission.Profile) {
-	r.visitor, r.Machine.Plan.Root.Stages[0].Steps[0].Role.Profile = true, rights
-}
-
-// CheckoutIsFree reports whether no run holds the run's checkout at this moment.
-func (r *Run) CheckoutIsFree() bool {
-	lock, _, err := r.checkoutLock(r.Workspace)
-	if err != nil {
-		return false
-	}
-	defer lock.Close()
-	free, _ := tryLock(lock, true) // one that cannot be taken is not
-	return free
 }
 
 // Conversation returns the provider's name for the conversation of a Solo that has succeeded.
