@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,11 +44,17 @@ func terminalScript(release string) (script []modeltest.Reply) {
 		modeltest.Say("Both files are in."),
 	)
 	for _, name := range []string{"alpha", "beta"} {
-		write := modeltest.Call("Bash", "command", fmt.Sprintf("waitfor %s && echo %s > %[2]s.txt", release, name))
+		write := modeltest.Call("Bash", "command", fmt.Sprintf("until waitfor %s; do :; done; echo %s > %[2]s.txt", release, name))
+		write.Input["timeout"] = 600_000 // it waits through two of the coordinator's turns
 		write.Text = name + " says " + escapes
 		add(`You are the worker \"`+name, write, modeltest.Say("Wrote "+name+".txt"))
 	}
 	return script
+}
+
+// takesHang reports whether a request is the one that gets no answer. An interrupt before it would leave that for the next turn.
+func takesHang(request string) bool {
+	return strings.Contains(request, "# This session") && strings.Contains(request, "Think hard.")
 }
 
 // TestTerminal holds a whole conversation in tmux, through the real Claude Code.
@@ -65,7 +72,7 @@ func TestTerminal(t *testing.T) {
 			w := openTmux(t, columns, model.Env(t.TempDir()), map[string]string{".fleet/workflows/ship.workflow.md": shipWorkflow})
 			w.run("sh", "-c", `printf '{"provider":"claude","providers":{"claude":{"type":"claude","command":["%s"]}}}' "$0" > "$FLEET_HOME/config.json"`, claude)
 			w.tmux("set", "-s", "set-clipboard", "on")
-			w.press("fleet --name demo", "Enter")
+			w.press("fleet --name demo; echo first exit $?", "Enter")
 			w.awaits("Message the coordinator", "demo · claude", map[int]string{80: "!Workers", 160: "│ Workers"}[columns])
 
 			w.tmux("set-buffer", "Add two files.\nKeep them short.", ";", "paste-buffer", "-dp")
@@ -82,10 +89,9 @@ func TestTerminal(t *testing.T) {
 			w.press("Escape")
 			w.awaits("I have started")
 
-			asked := len(model.Requests())
 			w.press("Think hard.", "Enter", "And then this.", "Enter")
 			w.awaits("Working", "queued ❯ And then this.")
-			for len(model.Requests()) == asked {
+			for !slices.ContainsFunc(model.Requests(), takesHang) {
 				w.awaits("Working")
 			}
 			w.press("Escape")
@@ -115,9 +121,9 @@ func TestTerminal(t *testing.T) {
 			w.press("C-c")
 			w.awaits("again to leave")
 			w.press("C-c")
-			w.awaits("to go on: fleet --resume ", "!Message the")
+			w.awaits("to go on: fleet --resume ", "!Message the", "first exit 0")
 
-			w.press("NO_COLOR=yes fleet --resume-all", "Enter")
+			w.press("NO_COLOR=yes fleet --resume-all; echo second exit $?", "Enter")
 			w.awaits("Resume a session", "demo", "Add two files.")
 			w.press("Enter")
 			w.awaits("Both files are in.", "✓ ship")
@@ -127,7 +133,7 @@ func TestTerminal(t *testing.T) {
 			w.press("Up")
 			w.awaits("│ ❯ /ship --target live")
 			w.press("C-c", "C-d")
-			w.awaits("to go on: fleet --resume ", "!Message the")
+			w.awaits("!Message the", "second exit 0") // until then it may write to the folders that the test removes
 		})
 	}
 }
