@@ -74,9 +74,13 @@ func nothingKnown([]expression.Read) (map[string]any, error) { return nil, errNo
 // onlyParams is ParamScope for an expression that may read more, which it fails.
 func onlyParams(params map[string]any) Scope {
 	return func(reads []expression.Read) (map[string]any, error) {
-		if slices.ContainsFunc(reads, func(read expression.Read) bool { return read.Path[0] != "params" }) {
+		if !readsOnlyParams(reads) {
 			return nil, errNotYet
 		}
 		return ParamScope(params)(reads)
 	}
+}
+
+func readsOnlyParams(reads []expression.Read) bool {
+	return !slices.ContainsFunc(reads, func(read expression.Read) bool { return read.Path[0] != "params" })
 }

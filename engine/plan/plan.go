@@ -54,6 +54,8 @@ type Workflow struct {
 	body    *body
 	edits   bool // some step in its tree Edits
 	barred  bool // from MCP servers
+	// lastFork is the order of the latest stage so far that may turn the run aside.
+	lastFork int
 	doubts
 }
 

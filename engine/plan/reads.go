@@ -105,7 +105,10 @@ func (r *reader) readStage(read expression.Read) {
 	r.names["stages"].Fields[name] = objectOf(recordFields(s.visitOutput()))
 	s.OutputRead = s.OutputRead || covers(read.Path[2:], "output")
 	s.TextTested = s.TextTested || r.tests && covers(read.Path[2:], "text")
-	if r.scope.stage != nil && !w.unordered && !r.Unchecked {
+	if w.unordered || r.Unchecked {
+		return
+	}
+	if r.warnOfSkip(read, s); r.scope.stage != nil {
 		r.checkOrder(read, s)
 	}
 }
@@ -130,7 +133,7 @@ func (r *reader) checkOrder(read expression.Read, s *Stage) {
 	case w.rulesLost:
 	case !w.InOneLoop(self, s):
 		r.fail(read, "%q runs after %q and no loop leads back, so there is never anything to read", s.Name, self.Name)
-	case !r.guarded && !self.jumped && len(field) > 1 && r.opens(read, "stages."+read.Path[1]+".output."):
+	case !self.jumped && r.needsOutput(read):
 		r.warn(read, "%q has not run on the first pass, so this will fail; write output?.%s", s.Name, field[1])
 	}
 }

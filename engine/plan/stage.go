@@ -42,6 +42,7 @@ func (c *compiler) stage(s *Stage, in scope) {
 		r.MaxIdle = c.value(r.Def.MaxIdle, in, asPositive)
 	}
 	in.workflow.noteEffects(s)
+	in.workflow.noteFork(s)
 }
 
 func (c *compiler) settings(s *Stage, in scope) {

@@ -27,9 +27,9 @@ type stamp struct {
 	Logged        int64
 }
 
-// AfterRun keeps the logs within the settings. It is called by the owner of a run
-// that has stopped, and usually reads one small file. What fails is left for `fleet gc` to report.
-func AfterRun(ctx context.Context, store *journal.Store, c *config.Config, r *journal.Run, ended bool) {
+// Tend keeps the logs within the settings. It is called by the owner of a run that has stopped
+// or is looping, and usually reads one small file. What fails is left for `fleet gc` to report.
+func Tend(ctx context.Context, store *journal.Store, c *config.Config, r *journal.Run, ended bool) {
 	limits := c.Retention
 	if limits.TranscriptsOff && ended {
 		_ = os.RemoveAll(filepath.Join(r.Dir(), conversations))

@@ -1,7 +1,7 @@
 // Package retention bounds what runs leave on the disk. Logs go by themselves,
-// after a run; whole runs go only when a person asks.
+// after a run and as it loops; whole runs go only when a person asks.
 //
-// Nothing is taken from a run that has not ended, and only logs from one that something else needs.
+// A run that has not ended loses only the logs of past visits, and one that something else needs only logs.
 package retention
 
 import (

@@ -9,12 +9,16 @@ import (
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/proc"
 	"github.com/fleet/fleet/internal/retention"
 	"github.com/fleet/fleet/stages"
 )
+
+// tendEvery is how often a run that loops, and so may never stop, sees to old logs.
+const tendEvery = 10 * time.Minute
 
 // A Watcher follows a run as it is driven. It is called from one goroutine.
 type Watcher interface {
@@ -70,7 +74,12 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) error {
 	if err != nil {
 		return err
 	}
+	var tended time.Time
 	r.Machine.Notify = func(change machine.Change) {
+		if change.Rule != nil && change.Rule.Route == plan.Loop && change.At.Visit > 1 && time.Since(tended) > tendEvery {
+			tended = time.Now()
+			retention.Tend(ctx, r.host.store, p.Config, r.Run, false)
+		}
 		if w.Change(change); change.Stage.Def.Artifact != nil && len(r.Machine.Artifacts) <= maxEagerArtifacts {
 			_ = r.saveArtifacts() // tried again, and reported, when the run stops
 		}
@@ -108,7 +117,7 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) error {
 		return err
 	}
 	if err = r.stop(status, time.Now()); err == nil {
-		retention.AfterRun(ctx, r.host.store, p.Config, r.Run, r.Ended())
+		retention.Tend(ctx, r.host.store, p.Config, r.Run, r.Ended())
 	}
 	return err
 }
