@@ -111,10 +111,10 @@ func peers() []*program {
 			return "graph.mjs", langGraphScript, []string{"graph.mjs", string(w.shape), strconv.Itoa(w.n), strconv.Itoa(atOnce), w.script}
 		},
 	}, {
-		name: "archon", binary: "archon", version: []string{"version"}, durable: true,
-		define: func(w work) (string, string, []string) { // it has no limit on how many run at once
+		name: "archon", binary: "archon", version: []string{"version", "--quiet"}, durable: true,
+		define: func(w work) (string, string, []string) { // it has no limit on how many run at once; unless quiet, it asks GitHub for updates
 			text := "name: work\ndescription: Commands to be timed.\nnodes:\n" + w.graph("  - id: s@\nWAIT    bash: SCRIPT\n", "    depends_on: [s^]\n")
-			return ".archon/workflows/work.yaml", text, []string{"workflow", "run", "work", "--no-worktree"}
+			return ".archon/workflows/work.yaml", text, []string{"workflow", "run", "work", "--no-worktree", "--quiet"}
 		},
 	}, {
 		name: "dagu", binary: "dagu", version: []string{"version"}, durable: true,
