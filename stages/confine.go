@@ -46,7 +46,7 @@ func newConfinement(p Params) *confinement {
 		warden: sandbox.NewWarden(sandbox.Site{
 			Dir: p.Dir, Home: settings.Home, StateDir: p.StateDir,
 			Writable: settings.Sandbox.Writable, Enforced: enforced,
-			Adapters: settings.Ops.AdaptersDir, Credentials: settings.Credentials,
+			Adapters: settings.Ops.AdaptersDir, Credentials: settings.Credentials, Descriptor: settings.DescriptorPath(),
 		}, p.Workspace.Beside("sandbox")),
 	}
 }

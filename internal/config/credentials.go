@@ -19,7 +19,7 @@ func (c *Config) DescriptorPath() string {
 
 // Credentials returns those of fleet's own files that hold a secret now, or may if they exist.
 func (c *Config) Credentials() []string {
-	places := []string{c.DescriptorPath(), filepath.Join(c.Home, "replaced")}
+	places := []string{filepath.Join(c.Home, "replaced")}
 	for _, path := range []string{Path(c.Home), TelegramPath(c.Home)} {
 		if text, _ := os.ReadFile(path); holdsSecret(string(text)) { // what fleet cannot read, no step can
 			places = append(places, path)

@@ -13,7 +13,7 @@ import (
 const journalFiles = "fleet.db fleet.db-wal backups"
 
 // hidden returns what a step may not read: the credentials that there are, and
-// with them the journal. Landlock grants only what exists when a process begins,
+// with them the journal and the token that reads it. Landlock grants only what exists when a process begins,
 // so hiding has a cost, which is not paid while there are no credentials.
 func (s Site) hidden(home string, writable []string) []string {
 	needed := slices.Concat(writable, []string{s.Dir, s.checkout.CommonDir, files.Physical(home)})
@@ -30,7 +30,7 @@ func (s Site) hidden(home string, writable []string) []string {
 	if !slices.ContainsFunc(credentials, files.Exists) {
 		return nil
 	}
-	return append(credentials, hideable(under(s.Home, journalFiles))...)
+	return append(credentials, hideable(append(under(s.Home, journalFiles), s.Descriptor))...)
 }
 
 // gatewayFiles returns all that OpenClaw's profiles keep, but for workspaces, skills and programs.

@@ -26,6 +26,7 @@ type Site struct {
 	Adapters string   // the folder of drop-in adapters, which fleet runs unconfined
 	// Credentials returns those of fleet's files that no step may read, where the kernel can see to that.
 	Credentials func() []string
+	Descriptor  string // the server's, whose token reads the journal
 
 	checkout workspace.Checkout
 }
