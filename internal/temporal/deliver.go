@@ -82,7 +82,7 @@ func (c *course) merge(ctx context.Context, here project, head ferry.Snapshot, w
 	} else if branch != c.spec.Branch {
 		return fmt.Errorf("it is no longer on the branch %q", c.spec.Branch)
 	}
-	if err := here.ferry(c.spec.Run).Fetch(ctx, head); err != nil {
+	if err := c.spec.Ferry(here.GitDir).Fetch(ctx, head); err != nil {
 		return err
 	}
 	now, err := c.snapshot(ctx, here, "before")
@@ -113,7 +113,7 @@ func (c *course) setApart(ctx context.Context, here project, h flow.Head, w runs
 		return nil
 	}
 	spec := worktree.Spec{Name: filepath.Base(name), Commit: h.Space.Base, Tree: h.Tree, Owner: worktree.Owner{Run: c.spec.Run, Stage: h.Stage}}
-	err := here.ferry(c.spec.Run).Fetch(ctx, h.Snapshot)
+	err := c.spec.Ferry(here.GitDir).Fetch(ctx, h.Snapshot)
 	if err == nil {
 		spec.Directory, err = here.Directory(c.host.Config.Worktrees.Directory)
 	}

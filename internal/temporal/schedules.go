@@ -34,7 +34,7 @@ func (s *Service) AddSchedule(l schedule.Listing, when schedule.Spec, r *runs.Ru
 	if err != nil {
 		return false, err
 	}
-	if there, err := here.ferry("").HasBranch(s.ctx, c.spec.Branch); err != nil {
+	if there, err := c.spec.Ferry(here.GitDir).HasBranch(s.ctx, c.spec.Branch); err != nil {
 		return false, err
 	} else if !there {
 		return false, runs.Usage(fmt.Errorf("a scheduled run begins from this branch as %s has it, so push the branch first", s.Settings.Remote))

@@ -20,18 +20,22 @@ func (c *course) send(ctx context.Context, w runs.Watcher) (s ferry.Snapshot, er
 	if err != nil {
 		return s, err
 	}
-	repo := here.ferry(c.spec.Run)
+	repo := c.spec.Ferry(here.GitDir)
 	s.Head, s.Branch = c.spec.Base, c.spec.Branch
 	if s.Tree, err = c.snapshot(ctx, here, "start"); err != nil {
 		return s, err
 	}
-	if c.Settings.SendUnpushed {
-		w.Note(fmt.Sprintf("sending the checkout, with any uncommitted files and unpushed commits, to %s under refs/fleet/%s", c.Settings.Remote, c.spec.Run))
-	} else if err := c.refuseUnpushed(ctx, repo, s); err != nil {
+	history, err := repo.History(ctx, s.Head)
+	if err == nil && !c.Settings.SendUnpushed {
+		err = c.refuseUnpushed(ctx, repo, s, history.Unpushed)
+	}
+	if err != nil {
 		c.letGo(ctx)
 		return s, err
+	} else if c.Settings.SendUnpushed {
+		w.Note(fmt.Sprintf("sending the checkout, with any uncommitted files and unpushed commits, encrypted to %s under refs/fleet/%s", c.Settings.Remote, c.spec.Run))
 	}
-	if s, err = repo.Seal(ctx, s); err == nil {
+	if s, err = repo.Seal(ctx, s, history.Pushed...); err == nil {
 		err = repo.Push(ctx, s)
 	}
 	if err != nil {
@@ -40,12 +44,8 @@ func (c *course) send(ctx context.Context, w runs.Watcher) (s ferry.Snapshot, er
 	return s, durable.WriteFile(c.deliveredFile(), []byte(s.Tree))
 }
 
-func (c *course) refuseUnpushed(ctx context.Context, repo ferry.Repo, s ferry.Snapshot) error {
+func (c *course) refuseUnpushed(ctx context.Context, repo ferry.Repo, s ferry.Snapshot, commits []string) error {
 	changes, err := repo.Git().Changes(ctx, s.Head, s.Tree)
-	if err != nil {
-		return err
-	}
-	commits, err := repo.Unpushed(ctx, s.Head)
 	if err != nil || len(changes)+len(commits) == 0 {
 		return err
 	}
@@ -53,7 +53,7 @@ func (c *course) refuseUnpushed(ctx context.Context, repo ferry.Repo, s ferry.Sn
 	for _, change := range changes {
 		files = append(files, change.Name)
 	}
-	return runs.Usage(fmt.Errorf("a run on Temporal would put this on %s, where whoever can read the repository could fetch it:\n%s%s"+
+	return runs.Usage(fmt.Errorf("a run on Temporal would send this to the workers, and %s does not have it:\n%s%s"+
 		"commit and push it, or set it aside; or send it with --send-unpushed", c.Settings.Remote, named("uncommitted", files), named("unpushed", commits)))
 }
 
@@ -75,7 +75,7 @@ func (c *course) takeBack(ctx context.Context) error {
 		return err
 	}
 	c.letGo(ctx)
-	return c.Clear(ctx, c.spec, here.ferry(c.spec.Run))
+	return c.Clear(ctx, c.spec, c.spec.Ferry(here.GitDir))
 }
 
 // letGo removes the run's refs from this repository, where they only take room once it has nothing more to bring.

@@ -57,10 +57,6 @@ func (s *Service) project() (p project, err error) {
 	return p, nil
 }
 
-func (p project) ferry(shelf string) ferry.Repo {
-	return ferry.Repo{GitDir: p.GitDir, URL: p.address, Shelf: shelf}
-}
-
 // New implements runs.Remote. It sends nothing anywhere.
 func (s *Service) New(h journal.Header, p *plan.Plan, with map[string]any) (*runs.Run, error) {
 	if err := flow.Portable(p); err != nil {

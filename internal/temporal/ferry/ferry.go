@@ -1,5 +1,5 @@
 // Package ferry carries a run's files and large values between computers, as
-// hidden refs of a git remote under refs/fleet.
+// hidden refs of a git remote under refs/fleet. They are there only encrypted.
 package ferry
 
 import (
@@ -25,6 +25,8 @@ type Repo struct {
 	URL    string
 	// Shelf names the refs: it is a run's id, or for a schedule's values that schedule's.
 	Shelf string
+	// Secret is the run's, and encrypts its snapshots.
+	Secret string
 	// Cache says that the repository is fleet's own, to be made on first use.
 	Cache bool
 }

@@ -20,12 +20,19 @@ func (r Repo) listed(ctx context.Context) (refs []listedRef, err error) {
 	return refs, err
 }
 
-// Unpushed describes the commits up to head that the remote has under no ref but fleet's.
-// It asks the remote, since what a checkout remembers may be of another address.
-func (r Repo) Unpushed(ctx context.Context, head string) ([]string, error) {
+// A History is the commits up to some head, parted by whether the remote has them under a ref that is not fleet's.
+type History struct {
+	// Pushed are the latest that it has, each as a snapshot that is its own crate.
+	Pushed []Snapshot
+	// Unpushed describes the others.
+	Unpushed []string
+}
+
+// History asks the remote, since what a checkout remembers may be of another address.
+func (r Repo) History(ctx context.Context, head string) (History, error) {
 	refs, err := r.listed(ctx)
 	if err != nil {
-		return nil, err
+		return History{}, err
 	}
 	revisions, branches := []string{head}, []string(nil)
 	for _, ref := range refs {
@@ -36,15 +43,29 @@ func (r Repo) Unpushed(ctx context.Context, head string) ([]string, error) {
 			branches = append(branches, ref.id)
 		}
 	}
-	lacking := func() ([]string, error) {
-		return r.Git().ReadingLines(revisions).Items(ctx, "log", "-z", "--no-show-signature", "--format=%h %s", "--ignore-missing", "--stdin")
-	}
-	if commits, err := lacking(); len(commits) == 0 || len(branches) == 0 {
-		return commits, err
+	if h, err := r.part(ctx, revisions); err != nil || len(h.Unpushed) == 0 || len(branches) == 0 {
+		return h, err
 	} else if err := r.fetchAll(ctx, branches); err != nil { // a branch may have gone on from head
-		return nil, err
+		return h, err
 	}
-	return lacking()
+	return r.part(ctx, revisions)
+}
+
+// part takes a head, and then what to leave out.
+func (r Repo) part(ctx context.Context, revisions []string) (h History, err error) {
+	commits, err := r.Git().ReadingLines(revisions).Items(ctx, "log", "-z", "--no-show-signature", "--boundary", "--format=%m %H %h %s", "--ignore-missing", "--stdin")
+	pushed := func(id string) { h.Pushed = append(h.Pushed, Snapshot{Commit: id, Crate: id, Head: id}) }
+	for _, commit := range commits {
+		if fields := strings.SplitN(commit, " ", 3); fields[0] == "-" {
+			pushed(fields[1])
+		} else {
+			h.Unpushed = append(h.Unpushed, fields[2])
+		}
+	}
+	if len(commits) == 0 && err == nil {
+		pushed(revisions[0])
+	}
+	return h, err
 }
 
 // Clear removes the shelf's refs from the remote.

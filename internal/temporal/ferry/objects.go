@@ -29,17 +29,17 @@ func (r Repo) Carry(ctx context.Context, s Snapshot, ids []string) (Snapshot, er
 		return s, err
 	}
 	var entries []string
-	var commits []Snapshot
+	var commits []string
 	for i, kind := range strings.Fields(kinds) {
 		if mode := map[string]string{"blob": "100644", "tree": "040000"}[kind]; mode != "" {
 			entries = append(entries, mode+" "+kind+" "+ids[i]+"\t"+ids[i])
 		} else if kind == "commit" {
-			commits = append(commits, Snapshot{Commit: ids[i]})
+			commits = append(commits, ids[i])
 		}
 	}
 	var holder Snapshot
 	if holder.Tree, err = r.Git().ReadingLines(entries).Line(ctx, "mktree"); err == nil {
-		holder, err = r.Seal(ctx, holder, commits...)
+		holder.Commit, err = r.commit(ctx, "Hold objects of a run", holder.Tree, commits)
 	}
 	if err != nil {
 		return s, err

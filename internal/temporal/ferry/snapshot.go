@@ -12,40 +12,46 @@ import (
 type Snapshot struct {
 	// Commit holds Tree, and descends from Head and from the snapshots that it was made of.
 	Commit, Tree string `json:",omitempty"`
+	// Crate is the commit that stands for it on the remote, where it is encrypted.
+	Crate string `json:",omitempty"`
 	// Head and Branch are what was checked out, if the folder is a checkout.
 	Head, Branch string `json:",omitempty"`
 }
 
-// Seal gives a snapshot its Commit.
+// Seal gives a snapshot its Commit and its Crate.
 func (r Repo) Seal(ctx context.Context, s Snapshot, earlier ...Snapshot) (_ Snapshot, err error) {
-	args, held := []string{"commit-tree", "--no-gpg-sign", "-m", "Hold the files of a run\n\nBranch: " + s.Branch, s.Tree}, s.Head == ""
+	parents, held := []string(nil), s.Head == ""
 	for _, e := range earlier {
 		if held = held || e.Head == s.Head; e.Commit != "" {
-			args = append(args, "-p", e.Commit)
+			parents = append(parents, e.Commit)
 		}
 	}
 	if !held {
-		args = append(args, "-p", s.Head)
+		parents = append(parents, s.Head)
 	}
-	s.Commit, err = r.Git().Line(ctx, args...)
+	if s.Commit, err = r.commit(ctx, "Hold the files of a run\n\nBranch: "+s.Branch, s.Tree, parents); err == nil {
+		s.Crate, err = r.pack(ctx, s.Commit, earlier)
+	}
 	return s, err
 }
 
-// Ref returns the ref that holds a snapshot, here and on the remote.
-func (r Repo) Ref(s Snapshot) string { return r.ref("snapshots", s.Commit) }
+// refOf returns the ref that holds a snapshot's crate, here and on the remote.
+func (r Repo) refOf(s Snapshot) string { return r.ref("snapshots", s.Crate) }
 
 // Push stores a snapshot on the remote.
 func (r Repo) Push(ctx context.Context, s Snapshot) error {
-	return r.push(ctx, "+"+s.Commit+":"+r.Ref(s))
+	return r.push(ctx, "+"+s.Crate+":"+r.refOf(s))
 }
 
 // Fetch brings snapshots here, unless they are.
 func (r Repo) Fetch(ctx context.Context, snapshots ...Snapshot) error {
 	for _, s := range snapshots {
-		if ref := r.Ref(s); s.Commit != "" && r.Git().Run(ctx, "show-ref", "--quiet", "--verify", ref) != nil {
-			if err := r.fetch(ctx, ref+":"+ref); err != nil {
-				return err
-			}
+		if s.Crate == "" || r.Git().Run(ctx, "show-ref", "--quiet", "--verify", r.refOf(s)) == nil {
+			continue
+		} else if err := r.fetch(ctx, r.refOf(s)); err != nil {
+			return err
+		} else if err := once(r.GitDir+" "+s.Crate, func() error { return r.unpack(ctx, s) }); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -57,7 +63,11 @@ func (r Repo) Checkout(ctx context.Context, commit, branch string) (Snapshot, er
 	if err != nil {
 		return Snapshot{}, err
 	}
-	return r.Seal(ctx, Snapshot{Tree: tree, Head: commit, Branch: branch})
+	h, err := r.History(ctx, commit)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	return r.Seal(ctx, Snapshot{Tree: tree, Head: commit, Branch: branch}, h.Pushed...)
 }
 
 // A ConflictError names the files that two snapshots changed in ways that do not go together.

@@ -4,20 +4,12 @@ import (
 	"context"
 )
 
-// Put stores content on the remote. It is the one file of a commit, since hosts may refuse a ref to anything else.
+// Put stores content on the remote. The caller has encrypted it.
 func (r Repo) Put(ctx context.Context, name string, content []byte) error {
 	if err := r.ready(ctx); err != nil {
 		return err
 	}
-	writer := r.Git()
-	writer.Input = string(content)
-	id, err := writer.Line(ctx, "hash-object", "-w", "--no-filters", "--stdin")
-	if err == nil {
-		id, err = r.Git().ReadingLines([]string{"100644 blob " + id + "\tvalue"}).Line(ctx, "mktree")
-	}
-	if err == nil {
-		id, err = r.Git().Line(ctx, "commit-tree", "--no-gpg-sign", "-m", "Hold a value of a run", id)
-	}
+	id, err := r.crate(ctx, "Hold a value of a run", content)
 	if err == nil {
 		err = r.push(ctx, "+"+id+":"+r.ref("values", name))
 	}
@@ -30,11 +22,11 @@ func (r Repo) Put(ctx context.Context, name string, content []byte) error {
 // Get returns what Put stored, on any computer.
 func (r Repo) Get(ctx context.Context, name string) ([]byte, error) {
 	ref := r.ref("values", name)
-	content, err := r.Git().Output(ctx, "cat-file", "blob", ref+":value")
+	content, err := r.content(ctx, ref)
 	if err != nil {
 		if err = r.fetch(ctx, ref+":"+ref); err == nil {
-			content, err = r.Git().Output(ctx, "cat-file", "blob", ref+":value")
+			content, err = r.content(ctx, ref)
 		}
 	}
-	return []byte(content), err
+	return content, err
 }

@@ -46,7 +46,7 @@ type Spec struct {
 	// Run names its refs, and its folder of the Bucket if it has one. Shelf names
 	// those that have its Files and Inputs, which may be a schedule's.
 	Shelf, Bucket string
-	// Secret encrypts its large values, so that reading them takes its history.
+	// Secret encrypts its files and large values, so that reading them takes its history.
 	Secret string
 	// Keep is how long they and its refs outlast it; 0 is for ever.
 	Keep time.Duration
@@ -56,6 +56,11 @@ type Spec struct {
 	Budget     plan.Budget
 	MaxWorkers int
 	Heartbeat  time.Duration
+}
+
+// Ferry returns what carries the run's files to and from a repository here.
+func (s Spec) Ferry(gitDir string) ferry.Repo {
+	return ferry.Repo{GitDir: gitDir, URL: s.Repository, Shelf: s.Run, Secret: s.Secret}
 }
 
 // TurnTimeout is how long a worker may take over one turn of the workflow, in which it may fetch large values.

@@ -1,5 +1,5 @@
 // Package vault keeps what a run sends away private: it encrypts Temporal's
-// payloads when a key is set, and large values always.
+// payloads when a key is set, and files and large values always.
 package vault
 
 import (
@@ -60,14 +60,16 @@ func (k Key) Name(content []byte) string {
 	return hex.EncodeToString(mac.Sum(nil))
 }
 
-func (k Key) seal(plain []byte) []byte {
+// Seal encrypts.
+func (k Key) Seal(plain []byte) []byte {
 	if k.cipher == nil {
 		return plain
 	}
 	return k.cipher.Seal(nil, nil, plain, nil)
 }
 
-func (k Key) open(sealed []byte) ([]byte, error) {
+// Open returns what was sealed, or ErrKey.
+func (k Key) Open(sealed []byte) ([]byte, error) {
 	if k.cipher == nil {
 		return sealed, nil
 	}
@@ -89,7 +91,7 @@ func (k Key) Encode(payloads []*common.Payload) ([]*common.Payload, error) {
 		if err != nil {
 			return nil, err
 		}
-		sealed[i] = &common.Payload{Metadata: map[string][]byte{converter.MetadataEncoding: []byte(sealedEncoding)}, Data: k.seal(plain)}
+		sealed[i] = &common.Payload{Metadata: map[string][]byte{converter.MetadataEncoding: []byte(sealedEncoding)}, Data: k.Seal(plain)}
 	}
 	return sealed, nil
 }
@@ -105,7 +107,7 @@ func (k Key) Decode(payloads []*common.Payload) ([]*common.Payload, error) {
 		} else if !sealed {
 			continue
 		}
-		plain, err := k.open(p.GetData())
+		plain, err := k.Open(p.GetData())
 		if opened[i] = new(common.Payload); err == nil {
 			err = proto.Unmarshal(plain, opened[i])
 		}

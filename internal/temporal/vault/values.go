@@ -43,7 +43,7 @@ func (v *Values) Put(content []byte) (string, error) {
 	packer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed) // the level is valid, and a buffer takes all
 	_, _ = packer.Write(content)
 	_ = packer.Close()
-	if err := v.shelf.Put(v.ctx, name, v.seal(packed.Bytes())); err != nil {
+	if err := v.shelf.Put(v.ctx, name, v.Seal(packed.Bytes())); err != nil {
 		return "", fmt.Errorf("cannot store a large value: %w", err)
 	}
 	v.shelved.Store(name, true)
@@ -54,7 +54,7 @@ func (v *Values) Put(content []byte) (string, error) {
 func (v *Values) Get(name string) (content []byte, err error) {
 	var unpacker io.Reader
 	if content, err = v.shelf.Get(v.ctx, name); err == nil {
-		content, err = v.open(content)
+		content, err = v.Open(content)
 	}
 	if err == nil {
 		unpacker, err = gzip.NewReader(bytes.NewReader(content))

@@ -34,7 +34,7 @@ func (f *folder) git() git.Command {
 
 // create makes the checkout as a job's snapshot has it. It borrows the cache's objects.
 func (f *folder) create(ctx context.Context, job flow.Job) (err error) {
-	f.repo = ferry.Repo{GitDir: filepath.Join(f.root(), ".git"), URL: f.spec.Repository, Shelf: f.spec.Run}
+	f.repo = f.spec.Ferry(filepath.Join(f.root(), ".git"))
 	f.files = workspace.New(f.root(), filepath.Join(f.home, "snapshots"), f.spec.Run+"/worker")
 	dir := filepath.Join(f.root(), f.spec.Prefix)
 	if err := cmp.Or(os.RemoveAll(f.home), os.MkdirAll(f.root(), 0o700)); err != nil {

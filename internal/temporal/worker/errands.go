@@ -87,7 +87,7 @@ func (w *Worker) merge(ctx context.Context, p flow.Pair) (flow.Answer, error) {
 	return w.answer(ctx, p, func(g *guest, a *flow.Answer) (err error) {
 		a.Merged, err = g.cache.Merge(ctx, p.Earlier, p.Later)
 		if conflict, ok := errors.AsType[ferry.ConflictError](err); ok {
-			a.Conflict = fmt.Sprintf("%v; they are kept on the remote as %s", conflict, g.cache.Ref(p.Later))
+			a.Conflict = conflict.Error()
 			return nil
 		} else if err != nil || a.Merged == p.Earlier || a.Merged == p.Later {
 			return err

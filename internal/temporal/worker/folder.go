@@ -38,7 +38,7 @@ type folder struct {
 	tips         flow.Folders
 	scratchStamp string
 
-	// holds and sent have the commits that are among the tips' ancestors, and those that are on the remote.
+	// holds and sent have the crates that are among the tips' ancestors, and those that are on the remote.
 	holds, sent, sessions sync.Map
 }
 
@@ -78,15 +78,15 @@ func (f *folder) enter(ctx context.Context, job flow.Job) error {
 		return err
 	}
 	for _, s := range []ferry.Snapshot{job.Work, job.Scratch} {
-		f.holds.Store(s.Commit, true)
-		f.sent.Store(s.Commit, true)
+		f.holds.Store(s.Crate, true)
+		f.sent.Store(s.Crate, true)
 	}
 	return nil
 }
 
 func (f *folder) has(s ferry.Snapshot) bool {
-	_, ok := f.holds.Load(s.Commit)
-	return ok || s.Commit == ""
+	_, ok := f.holds.Load(s.Crate)
+	return ok || s.Crate == ""
 }
 
 // catchUp merges work that was done elsewhere into what is here, where steps may be running.
@@ -138,8 +138,8 @@ func (f *folder) record(ctx context.Context, result *machine.Result) (flow.Folde
 		}
 	}
 	if err == nil {
-		f.holds.Store(f.tips.Work.Commit, true)
-		f.holds.Store(f.tips.Scratch.Commit, true)
+		f.holds.Store(f.tips.Work.Crate, true)
+		f.holds.Store(f.tips.Scratch.Crate, true)
 	}
 	return f.tips, err
 }
@@ -172,11 +172,11 @@ func (f *folder) look(ctx context.Context) (err error) {
 // send puts snapshots on the remote, unless they are there.
 func (f *folder) send(ctx context.Context, snapshots flow.Folders) error {
 	for _, s := range []ferry.Snapshot{snapshots.Work, snapshots.Scratch} {
-		if _, sent := f.sent.Load(s.Commit); !sent && s.Commit != "" {
+		if _, sent := f.sent.Load(s.Crate); !sent && s.Crate != "" {
 			if err := f.repo.Push(ctx, s); err != nil {
 				return err
 			}
-			f.sent.Store(s.Commit, true)
+			f.sent.Store(s.Crate, true)
 		}
 	}
 	return nil

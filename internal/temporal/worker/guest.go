@@ -63,7 +63,9 @@ func lists(patterns []string, repository string) bool {
 
 func (w *Worker) cache(s flow.Spec) ferry.Repo {
 	name := fmt.Sprintf("%.8x.git", sha256.Sum256([]byte(s.Repository)))
-	return ferry.Repo{GitDir: filepath.Join(w.dir, "repositories", name), URL: s.Repository, Shelf: s.Run, Cache: true}
+	cache := s.Ferry(filepath.Join(w.dir, "repositories", name))
+	cache.Cache = true
+	return cache
 }
 
 // values is the only way to a run's repository or bucket, for its workflow too.
