@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,12 +62,25 @@ func (d *driver) spent(a Account) machine.Usage {
 	if a.Path != "" {
 		total = d.Machine.Frames[a.Path].Usage
 	}
+	var reported []*machine.Usage
 	for t := range d.watched {
 		if u := t.spent.Load(); u != nil && a.covers(t) {
-			total.Add(*u)
+			reported = append(reported, u)
 		}
 	}
+	slices.SortFunc(reported, func(a, b *machine.Usage) int { return cmp.Compare(a.CostUSD, b.CostUSD) }) // so that a replay rounds alike
+	for _, u := range reported {
+		total.Add(*u)
+	}
 	return total
+}
+
+// LostUsage returns what a task counts as having spent, if its process was lost before it could tell.
+func (t *Task) LostUsage() machine.Usage {
+	if t.Step.Role == nil {
+		return machine.Usage{}
+	}
+	return machine.Usage{AgentCalls: 1, CostUnknown: true}
 }
 
 // overBudget says why a task may not begin or go on, or returns "".

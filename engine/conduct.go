@@ -26,6 +26,7 @@ type Conductor struct {
 	d        *driver
 	wakes    map[machine.Address]time.Time // of the waits that have begun
 	failures map[machine.Address]machine.Failure
+	apart    map[machine.Address]*Task // that have begun, and have not been finished
 }
 
 // An Alarm is a wait or a hold that ends by itself. A wait that a limit cuts short has a Failure.
@@ -38,7 +39,7 @@ type Alarm struct {
 // Conduct takes up a machine that has begun, with no Order out, and the Alarms of the Conductor before.
 func Conduct(p Params, w World, alarms []Alarm) *Conductor {
 	d := newDriver(context.Background(), p, w.Now)
-	c := &Conductor{d: d, wakes: map[machine.Address]time.Time{}, failures: map[machine.Address]machine.Failure{}}
+	c := &Conductor{d: d, wakes: map[machine.Address]time.Time{}, failures: map[machine.Address]machine.Failure{}, apart: map[machine.Address]*Task{}}
 	d.fact, d.commands = w.Fact, p.Machine.Outstanding()
 	d.StubTree = func(place machine.Place) (string, bool) {
 		space, err := d.space(place)
@@ -85,6 +86,9 @@ func (c *Conductor) Advance(most int) (orders []*Order, err error) {
 	admitted := d.admit()
 	d.share(admitted)
 	for _, t := range admitted {
+		if t.Apart {
+			c.apart[t.At] = t
+		}
 		if t.Step.Kind == plan.Wait {
 			c.sleep(t)
 		} else {
@@ -108,9 +112,30 @@ func (c *Conductor) sleep(t *Task) {
 	c.wakes[t.At], c.failures[t.At] = when, failure
 }
 
+// Arrive says that a step which is Apart has done its work, and what that spent. Its Order may
+// be of the Conductor before. It is then no longer out, until Advance returns it for its turn.
+func (c *Conductor) Arrive(at machine.Address, spent machine.Usage) {
+	d, t := c.d, c.apart[at]
+	if t == nil {
+		var err error
+		place := d.Machine.Locate(at)
+		if t, err = d.task(place); !d.check(err) {
+			return
+		}
+		d.assignSeat(t, place)
+		d.share([]*Task{t})
+		c.apart[at], d.watched[t] = t, &watch{}
+	}
+	if t.Spent(spent); t.MaxCostUSD > 0 {
+		t.MaxCostUSD = max(t.MaxCostUSD-spent.CostUSD, minShare)
+	}
+	d.arrive(t)
+}
+
 // Finish takes what became of an Order.
 func (c *Conductor) Finish(o *Order, r Report) {
 	outcome := Outcome{Failure: r.Event.Result.Failure, Hold: r.Event.Hold, RetryAt: r.RetryAt, Usage: r.Event.Result.Usage}
+	delete(c.apart, o.At)
 	c.d.complete(completion{task: o.task, outcome: outcome, event: r.Event})
 }
 
@@ -128,6 +153,11 @@ func (c *Conductor) SetBudget(b plan.Budget) { c.d.Budget = b }
 
 // Cancel ends a run that has no Order out.
 func (c *Conductor) Cancel() {
+	for _, place := range c.d.Machine.Steps(machine.StepStarted) {
+		if t := c.apart[place.At]; t != nil {
+			c.d.record(t, Outcome{Usage: *t.spent.Load()}, machine.Interrupted)
+		}
+	}
 	if c.d.Machine.Status == machine.Running {
 		c.d.apply(machine.Event{Kind: machine.Cancel})
 	}

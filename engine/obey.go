@@ -147,17 +147,22 @@ func (d *driver) start(place machine.Place) {
 		d.apply(machine.Event{Kind: machine.Held, Address: t.At, Inputs: t.stored, Hold: machine.Question, Result: &machine.Result{}})
 		d.watchQuestion(t)
 	default:
-		t.seat.queueKey = queueKey{space: t.Space.Dir, room: roomOf(t, len(d.Machine.Plan.Protect) > 0)}
-		if d.Lane != nil {
-			t.seat.lane = d.Lane(t)
-		}
-		if t.Tentative && t.Step.Kind != plan.Agent {
-			d.trials[t.At] = t.Space.Dir
-		}
-		if t.Apart = (d.rivalled(place) || t.Tentative && t.Step.Edits()) && d.CanPart != nil && d.CanPart(); t.Apart {
-			d.join(t, place)
-		}
+		d.assignSeat(t, place)
 		d.pool.add(t)
+	}
+}
+
+// assignSeat says what a task needs of the pool, and puts it in line if it is to work Apart.
+func (d *driver) assignSeat(t *Task, place machine.Place) {
+	t.seat.queueKey = queueKey{space: t.Space.Dir, room: roomOf(t, len(d.Machine.Plan.Protect) > 0)}
+	if d.Lane != nil {
+		t.seat.lane = d.Lane(t)
+	}
+	if t.Tentative && t.Step.Kind != plan.Agent {
+		d.trials[t.At] = t.Space.Dir
+	}
+	if t.Apart = (d.rivalled(place) || t.Tentative && t.Step.Edits()) && d.CanPart != nil && d.CanPart(); t.Apart {
+		d.join(t, place)
 	}
 }
 

@@ -32,8 +32,9 @@ type Order struct {
 	Calls  []Account                 `json:",omitempty"`
 	Frames map[string]*machine.Frame `json:",omitempty"`
 
-	// Rivalled says that it is an agent that edits, where another may do so at the same time.
-	Rivalled bool `json:"-"`
+	// Apart, Tentative and Refused are the Task's. An Order that is Apart and has done its
+	// work is given to Arrive, and comes again with Turn when that work is to be merged.
+	Apart, Tentative, Refused, Turn bool `json:"-"`
 
 	task *Task
 }
@@ -49,12 +50,13 @@ func (d *driver) order(t *Task) *Order {
 	place := d.Machine.Locate(t.At)
 	o := &Order{
 		At: t.At, Inputs: t.stored, Space: t.Space, Session: t.Session, Feedback: place.Unit.Feedback, Reverted: t.Reverted, Once: t.Once, Holds: t.Holds,
-		Budget: d.Budget, Spent: d.Machine.Usage, Elapsed: d.Machine.Elapsed, Share: t.MaxCostUSD, Rivalled: d.rivalled(place), task: t,
+		Budget: d.Budget, Spent: d.spent(Account{}), Elapsed: d.Machine.Elapsed, Share: t.MaxCostUSD,
+		Apart: t.Apart, Tentative: t.Tentative, Refused: t.Refused, Turn: t.turn != nil && t.turn.arrived, task: t,
 		Calls: t.calls, Frames: map[string]*machine.Frame{},
 	}
 	for _, a := range t.calls {
 		f := d.Machine.Frames[a.Path]
-		o.Frames[a.Path] = &machine.Frame{Began: f.Began, Usage: f.Usage}
+		o.Frames[a.Path] = &machine.Frame{Began: f.Began, Usage: d.spent(a)}
 	}
 	if len(o.Inputs) == 0 { // they are constant
 		data, _, err := d.inputs(place)
@@ -72,12 +74,11 @@ func (o *Order) Step() *plan.Step { return o.task.Step }
 
 // Lost returns the Report of an Order whose process was lost with all that it did.
 func (o *Order) Lost() Report {
-	result := &machine.Result{}
-	if o.Step().Role != nil {
-		result.Usage = machine.Usage{AgentCalls: 1, CostUnknown: true}
-	}
-	return Report{Event: machine.Event{Kind: machine.Interrupted, Address: o.At, Result: result}}
+	return Report{Event: machine.Event{Kind: machine.Interrupted, Address: o.At, Result: &machine.Result{Usage: o.task.LostUsage()}}}
 }
+
+// Succeeded reports whether the step came to its end, and did not fail.
+func (r Report) Succeeded() bool { return r.Event.Kind == machine.Finished && r.Event.Result.OK() }
 
 // Fail makes the step fail with no retry or route, and keeps what it spent and printed.
 func (r *Report) Fail(reason machine.Reason, message string) {

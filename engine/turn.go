@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/fleet/fleet/engine/machine"
@@ -89,7 +90,8 @@ func (d *driver) arrive(t *Task) {
 
 // callTurns queues the first of each line for its seat, if it is ready to merge.
 func (d *driver) callTurns() {
-	for space, l := range d.lines {
+	for _, space := range slices.Sorted(maps.Keys(d.lines)) { // so that a replay queues them alike
+		l := d.lines[space]
 		if first := l.tasks[0]; l.merging == nil && first.turn.arrived && !d.onTrial(space) && (d.MayMerge == nil || d.MayMerge()) {
 			l.merging, first.seat.room = first, first.turn.room
 			d.pool.add(first)

@@ -43,17 +43,23 @@ func (x *Executor) apart(ctx context.Context, t *engine.Task, log io.Writer) (ou
 		outcome.Output, err = values.Decode(e.Output)
 		outcome.Text, _ = values.Decode(e.Text) // it is a string, or nil
 	}
-	if own, ok := errors.AsType[ownOutcome](err); ok {
-		outcome = own.Outcome
-	} else if _, ok := errors.AsType[*worktree.InTheWayError](err); ok {
-		outcome.Failure = failed(machine.ReasonConflict, "its work cannot be merged: %v", err)
-	} else if err != nil {
-		outcome = failedWith(err)
+	if err != nil {
+		outcome = outcomeOf(err)
 	}
 	if err != nil && outcome.Hold == "" && e.Phase != unmade {
 		outcome.Message += "; its worktree is kept in " + e.Own.Dir
 	}
 	return e.report(outcome)
+}
+
+// outcomeOf returns the outcome of an errand that an error has ended.
+func outcomeOf(err error) engine.Outcome {
+	if own, ok := errors.AsType[ownOutcome](err); ok {
+		return own.Outcome
+	} else if _, ok := errors.AsType[*worktree.InTheWayError](err); ok {
+		return engine.Outcome{Failure: failed(machine.ReasonConflict, "its work cannot be merged: %v", err)}
+	}
+	return failedWith(err)
 }
 
 func (e *errand) report(outcome engine.Outcome) engine.Outcome {
@@ -79,6 +85,14 @@ func (x trip) travel(ctx context.Context) (err error) {
 	if err == nil && x.Phase != merged {
 		err = x.task.AwaitTurn(ctx)
 	}
+	if err != nil {
+		return err
+	}
+	return x.land(ctx)
+}
+
+// land merges the work, once the agent has resolved any conflict.
+func (x trip) land(ctx context.Context) (err error) {
 	for err == nil && x.Phase != merged {
 		if x.Phase >= conflicted {
 			err = x.resolve(ctx)

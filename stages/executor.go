@@ -110,10 +110,7 @@ func (x *Executor) execute(ctx context.Context, t *engine.Task) engine.Outcome {
 
 // Recover implements engine.Executor.
 func (x *Executor) Recover(ctx context.Context, t *engine.Task) engine.Outcome {
-	var outcome engine.Outcome
-	if t.Step.Role != nil {
-		outcome.Usage = machine.Usage{AgentCalls: 1, CostUnknown: true}
-	}
+	outcome := engine.Outcome{Usage: t.LostUsage()}
 	if x = x.space(t); t.Step.Edits() {
 		if outcome, did := x.recoverApart(ctx, t, outcome); did {
 			return x.withRoom(t, outcome)

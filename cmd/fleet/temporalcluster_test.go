@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"crypto/rand"
 	"fmt"
 	"net"
@@ -22,33 +23,50 @@ func startTemporal(t testing.TB) service {
 	if _, err := exec.LookPath("temporal"); err != nil {
 		t.Skip("needs temporal, from conda-forge's temporalio-cli")
 	}
+	bin := t.TempDir()
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin, "../fleet-temporal")
+	if said, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, said)
+	}
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline); {
+		if address, up := serveTemporal(t, bin, deadline); up {
+			return service{address, bin + string(os.PathListSeparator) + pathWithoutAgents(t)}
+		}
+	}
+	t.Fatal("the server did not start")
+	return service{}
+}
+
+// serveTemporal tries once. The server takes ports that were free a moment ago, and ends if another test has been first to one.
+func serveTemporal(t testing.TB, home string, deadline time.Time) (address string, up bool) {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	address, bin := free.Addr().String(), t.TempDir()
+	address = free.Addr().String()
 	_, port, _ := net.SplitHostPort(address)
 	_ = free.Close()
-	temporal := func(args ...string) *exec.Cmd {
-		cmd := exec.Command("temporal", args...)
-		cmd.Env = []string{"HOME=" + bin, "TEMPORAL_VERSION_CHECK_DISABLED=true"}
+	alive, died := context.WithDeadline(context.Background(), deadline)
+	temporal := func(ctx context.Context, args ...string) *exec.Cmd {
+		cmd := exec.CommandContext(ctx, "temporal", args...)
+		cmd.Env = []string{"HOME=" + home, "TEMPORAL_VERSION_CHECK_DISABLED=true"}
 		return cmd
 	}
-	server := temporal("server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port, "--log-level", "never")
+	server := temporal(context.Background(), "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", port, "--log-level", "never")
 	if err := server.Start(); err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _, _ = server.Process.Kill(), server.Wait() })
-	if said, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", bin, "../fleet-temporal").CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, said)
-	}
-	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		if said, err := temporal("workflow", "count", "--address", address).CombinedOutput(); err == nil {
-			return service{address, bin + string(os.PathListSeparator) + pathWithoutAgents(t)}
-		} else if time.Now().After(deadline) {
-			t.Fatalf("the server did not start: %s", said)
+	var ended sync.WaitGroup
+	ended.Go(func() { _ = server.Wait(); died() })
+	t.Cleanup(func() { _ = server.Process.Kill(); ended.Wait() })
+	for ; alive.Err() == nil; time.Sleep(100 * time.Millisecond) {
+		if said, err := temporal(alive, "workflow", "count", "--address", address).CombinedOutput(); err == nil {
+			return address, true
+		} else if len(said) > 0 {
+			t.Logf("%s", said)
 		}
 	}
+	return address, false
 }
 
 // A cluster is a task queue, the one git remote that its workers share, and those workers.
@@ -66,6 +84,11 @@ func (s service) cluster(t testing.TB, atEnd func(func())) *cluster {
 	c := &cluster{t: t, dir: t.TempDir()}
 	c.remote = filepath.Join(c.dir, "remote.git")
 	c.env = append(cleanEnvironment(t, s.path), "FLEET_TEMPORAL="+s.address, "TEMPORAL_ADDRESS="+s.address, "TEMPORAL_TASK_QUEUE="+rand.Text(), "AWS_EC2_METADATA_DISABLED=true")
+	t.Cleanup(func() { // a git that a killed worker had started may still be writing there
+		for deadline := time.Now().Add(time.Minute); os.RemoveAll(c.dir) != nil && time.Now().Before(deadline); {
+			time.Sleep(50 * time.Millisecond)
+		}
+	})
 	atEnd(func() {
 		for name := range c.workers.Range {
 			c.stop(name.(string), os.Kill)

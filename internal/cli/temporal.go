@@ -37,7 +37,7 @@ func (a *app) heedTemporal() (err error) {
 	flagged := func(name string) bool {
 		return slices.ContainsFunc(a.flags, func(f config.Flag) bool { return f.Setting.Flag == name })
 	}
-	portable := a.startsRun || a.isCommand("resume", "cancel", "approve", "reject", "runs", "show", "logs", "items", "schedule")
+	portable := a.startsRun || a.isCommand("resume", "cancel", "approve", "reject", "runs", "show", "logs", "items", "tasks", "schedule")
 	switch t := a.host.Config.Temporal; {
 	case !t.On() && (a.dial == nil || t.Address != ""):
 		return nil
@@ -45,7 +45,7 @@ func (a *app) heedTemporal() (err error) {
 		// These would take "last" for another run than the person means.
 		namesRun := a.launched == nil && a.isCommand("diff", "undo", "fork")
 		if namesRun || flagged("temporal") && !a.isCommand("config", "diagnose") {
-			return usagef("this command works only on this computer's runs, so it needs --temporal off; Temporal takes run, resume, approve, reject, cancel, runs, show, logs, items and schedule")
+			return usagef("this command works only on this computer's runs, so it needs --temporal off; Temporal takes run, resume, approve, reject, cancel, runs, show, logs, items, tasks and schedule")
 		}
 		return nil
 	case a.isCommand("show") && slices.Contains(a.words, "--html"):

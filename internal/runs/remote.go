@@ -8,6 +8,7 @@ import (
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
 	"github.com/fleet/fleet/internal/journal"
+	"github.com/fleet/fleet/internal/tasks"
 )
 
 // A Remote keeps and drives runs in place of this computer.
@@ -20,6 +21,8 @@ type Remote interface {
 	// Items and ResetItems are the Host's.
 	Items() ([]journal.Item, error)
 	ResetItems(items []journal.Item) error
+	// Tasks returns the store of this project's tasks.
+	Tasks() (tasks.Store, error)
 }
 
 // A Course is one run as a Remote has it.

@@ -16,9 +16,14 @@ import (
 // Tasks returns this project's tasks, as an author may change them. Linked worktrees share them.
 func (h *Host) Tasks(by tasks.Author) (tasks.Board, error) { return h.tasksOf(h.Workspace(), by) }
 
-func (h *Host) tasksOf(workspace string, by tasks.Author) (tasks.Board, error) {
-	store, err := h.Store()
-	return tasks.Board{Store: store, Project: itemProject(workspace), By: by, CheckGate: h.checkNamedGate}, err
+func (h *Host) tasksOf(workspace string, by tasks.Author) (b tasks.Board, err error) {
+	b = tasks.Board{Project: itemProject(workspace), By: by, CheckGate: h.checkNamedGate}
+	if h.Remote != nil {
+		b.Store, err = h.Remote.Tasks()
+	} else {
+		b.Store, err = h.Store()
+	}
+	return b, err
 }
 
 // checkNamedGate says why data may not name a gate.

@@ -24,9 +24,16 @@ const (
 	Person Author = true
 )
 
+// A Store holds tasks, as journal.Store does. It may call edit more than once, and keeps only what the last call returns.
+type Store interface {
+	Tasks(project string) ([]journal.TaskRow, error)
+	EditTasks(project string, edit func([]journal.TaskRow) ([]journal.TaskRow, error)) error
+	EditTask(project, id string, edit func([]journal.TaskRow) ([]journal.TaskRow, error)) error
+}
+
 // A Board is one project's tasks. Each change is made whole or not at all, and any number of processes may share it.
 type Board struct {
-	Store   *journal.Store
+	Store   Store
 	Project string
 	By      Author
 	// CheckGate says why a name cannot be a task's gate.

@@ -2,6 +2,7 @@ package temporal
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -144,6 +145,8 @@ func (c *course) moveHead(h flow.Head) {
 	if len(c.heads) == 0 {
 		c.start = h.Snapshot
 	}
-	h.Stage += c.heads[h.Space.Branch].Stage // only the first names it
-	c.heads[h.Space.Branch] = h
+	h.Stage = cmp.Or(h.Stage, c.heads[h.Space.Branch].Stage)
+	if c.heads[h.Space.Branch] = h; h.Commit == "" {
+		delete(c.heads, h.Space.Branch)
+	}
 }

@@ -59,9 +59,6 @@ func (s *Service) project() (p project, err error) {
 
 // New implements runs.Remote. It sends nothing anywhere.
 func (s *Service) New(h journal.Header, p *plan.Plan, with map[string]any) (*runs.Run, error) {
-	if err := flow.Portable(p); err != nil {
-		return nil, err
-	}
 	here, err := s.project()
 	if err != nil {
 		return nil, err
@@ -77,7 +74,9 @@ func (s *Service) New(h journal.Header, p *plan.Plan, with map[string]any) (*run
 	if err != nil {
 		return nil, err
 	}
-	c.run = s.host.Elsewhere(c.stored, p, with, c)
+	if c.run = s.host.Elsewhere(c.stored, p, with, c); flow.Has(p, plan.Tasks) {
+		c.spec.TaskGates = s.host.TaskGates()
+	}
 	c.spec.Budget, err = c.run.Budget()
 	return c.run, err
 }

@@ -48,6 +48,8 @@ type Job struct {
 	// Slot names the checkout to do it in. All that was done there before has been accepted, or will be.
 	Slot int
 	Base string // the commit that the run began from
+	// Unmerged, if set, is the change that its agent has made already. It conflicts with Work, and is to be merged into that.
+	Unmerged *Pair `json:",omitempty"`
 }
 
 // A Done is what became of a Job. Its Folders are on the remote.

@@ -8,7 +8,6 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/fleet/fleet/engine/plan"
-	"github.com/fleet/fleet/internal/runs"
 )
 
 // clearFor is how long workers go on trying to remove a run's refs.
@@ -28,7 +27,7 @@ func (r *run) end() (View, error) {
 
 // settleItems ends the run's claims. It is live until then, so that whoever follows it finds them ended.
 func (r *run) settleItems() {
-	if r.m == nil || !hasIntake(r.m.Plan) {
+	if r.m == nil || !Has(r.m.Plan, plan.Intake) {
 		return
 	}
 	r.standing.Live = true
@@ -36,15 +35,6 @@ func (r *run) settleItems() {
 		r.standing.Trouble = "its work items are free again, even those that it did: " + describe(err)
 	}
 	r.standing.Live = false
-}
-
-func hasIntake(p *plan.Plan) bool {
-	for _, step := range runs.Steps(p) {
-		if step.Kind == plan.Intake {
-			return true
-		}
-	}
-	return false
 }
 
 // clearLater outlives a run, to remove what it left on the remote.

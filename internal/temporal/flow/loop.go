@@ -61,13 +61,15 @@ func (r *run) full() bool {
 // finish gives the Conductor the orders that are over.
 func (r *run) finish() {
 	for _, e := range r.endings {
-		if t := e.Traces; len(t.Log)+len(t.Patch)+len(t.Notices) > 0 {
-			r.note(Entry{Step: &t})
-		}
+		r.trace(e.Traces)
 		if e.Event.Hold == machine.Review && r.ReviewAt.IsZero() {
 			r.ReviewAt = r.Now().Add(reviewEvery)
 		}
-		r.c.Finish(e.order, e.Report)
+		if e.waits {
+			r.c.Arrive(e.order.At, e.Event.Result.Usage)
+		} else {
+			r.c.Finish(e.order, e.Report)
+		}
 		check(r.c.Poll())
 		r.out--
 	}

@@ -66,6 +66,12 @@ func (r *run) note(e Entry) {
 	r.entries, r.entryBytes = append(r.entries, parcel), r.entryBytes+len(parcel.Data)
 }
 
+func (r *run) trace(t Traces) {
+	if len(t.Log)+len(t.Patch)+len(t.Notices) > 0 {
+		r.note(Entry{Step: &t})
+	}
+}
+
 func (r *run) archived() int {
 	if len(r.Segments) == 0 {
 		return 0

@@ -92,11 +92,12 @@ func (w Workflows) run(ctx workflow.Context, in Input) (View, error) {
 	} else if !r.begin() {
 		return r.end()
 	}
-	p := engine.Params{Machine: r.m, Journal: r, MaxWorkers: r.spec.MaxWorkers, Budget: r.Budget, Lane: lane, Notice: r.notice}
+	p := engine.Params{Machine: r.m, Journal: r, MaxWorkers: r.spec.MaxWorkers, Budget: r.Budget, Lane: lane, Notice: r.notice, CanPart: func() bool { return true }}
 	if r.spec.Loop != nil {
 		p.MaxNoops = r.spec.Loop.MaxNoops
 	}
 	r.c = engine.Conduct(p, r, r.Alarms)
+	r.takeUpLine()
 	if r.loop(); r.m.Status != machine.Running {
 		return r.end()
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/permission"
 	"github.com/fleet/fleet/internal/runs"
+	"github.com/fleet/fleet/internal/tasks"
 	"github.com/fleet/fleet/internal/temporal/ferry"
 )
 
@@ -40,6 +41,8 @@ type Spec struct {
 	journal.Header
 	Files  Parcel      // its definitions
 	Inputs value.Value // of its Began event
+	// TaskGates are those that a task may name, if it has a tasks stage.
+	TaskGates []tasks.Gate `json:",omitempty"`
 
 	// Repository is the remote's address, and Prefix leads from its top to the workspace.
 	Repository, Prefix string
@@ -118,7 +121,7 @@ type Traces struct {
 	Notices []engine.Notice `json:",omitempty"`
 }
 
-// A Head is the latest snapshot of a Space. Stage is the call that has it.
+// A Head is the latest snapshot of a Space, or of a draft, which has none once it is merged. Stage is the call or step that has it.
 type Head struct {
 	Space engine.Space `json:",omitzero"`
 	Stage string       `json:",omitempty"`
@@ -185,16 +188,12 @@ func (p Parcel) Unpack(blobs value.Blobs, data any) (err error) {
 	return json.Unmarshal(p.Data, data)
 }
 
-// Portable says why a plan cannot run on Temporal, if it cannot.
-func Portable(p *plan.Plan) error {
-	var problems definitions.Problems
-	for stage, step := range runs.Steps(p) {
-		switch step.Kind {
-		case plan.Tasks:
-			problems.Errorf(stage.Def.Name.Pos, "this stage cannot run on Temporal: the task graph is in one computer's journal; use an intake, or --temporal off")
-		case plan.Withdraw:
-			problems.Errorf(stage.Def.Tentative.Pos, "this stage cannot run on Temporal: a worker cannot take tentative work out again; call an isolated workflow, or use --temporal off")
+// Has reports whether a plan has a step of some kind.
+func Has(p *plan.Plan, kind plan.StepKind) bool {
+	for _, step := range runs.Steps(p) {
+		if step.Kind == kind {
+			return true
 		}
 	}
-	return problems.Err()
+	return false
 }

@@ -26,6 +26,7 @@ const (
 type ending struct {
 	order *engine.Order
 	Done
+	waits bool // for its turn to merge, and so is over only for now
 }
 
 // dispatch has an order done, on a coroutine of its own.
@@ -34,19 +35,33 @@ func (r *run) dispatch(o *engine.Order) {
 	r.out++
 	workflow.Go(r.ctx, func(ctx workflow.Context) {
 		_ = r.room.Acquire(ctx, 1) // this context is never cancelled
-		done := r.perform(ctx, o, t)
+		e := ending{order: o}
+		switch {
+		case o.Turn:
+			e.Done = r.land(ctx, o, t)
+		case o.Apart:
+			e.Done, e.waits = r.work(ctx, o, t)
+		case o.Step().Kind == plan.Withdraw:
+			e.Done = r.withdraw(ctx, o, t)
+		default:
+			e.Done = r.do(ctx, o, t, nil)
+		}
 		r.room.Release(1)
-		r.endings = append(r.endings, ending{o, done})
+		r.endings = append(r.endings, e)
 	})
 }
 
-func (r *run) perform(ctx workflow.Context, o *engine.Order, t *team) (done Done) {
+// do has a worker do an order, or with unmerged resolve its conflict.
+func (r *run) do(ctx workflow.Context, o *engine.Order, t *team, unmerged *Pair) (done Done) {
 	r.pace(ctx, len(o.Inputs)+len(o.Feedback))
 	var job Job
 	var worker string
 	err := r.settle(ctx, t)
 	for err == nil {
-		job, worker = Job{o, Folders{r.Heads[o.Space.Branch], r.Scratch}, r.slot(t, o.Space), r.Start.Head}, t.Worker
+		job, worker = Job{o, Folders{r.Heads[o.Space.Branch], r.Scratch}, r.slot(t, o.Space), r.Start.Head, unmerged}, t.Worker
+		if t.Draft != nil && unmerged == nil {
+			job.Work = t.Draft.Snapshot
+		}
 		err = workflow.ExecuteActivity(r.on(r.cancellable, worker, 1), StepActivity, job).Get(ctx, &done)
 		if _, untaken := timedOut(err); !untaken {
 			break
@@ -117,7 +132,7 @@ func (r *run) lose(ctx workflow.Context, o *engine.Order, t *team, worker string
 	if r.losses[o.At]++; silent {
 		why = "its worker fell silent"
 		r.forget(worker)
-	} else {
+	} else if r.losses[o.At] < maxLosses {
 		_ = workflow.NewTimer(r.cancellable, time.Duration(r.losses[o.At]-1)*r.spec.Heartbeat/2).Get(ctx, nil)
 	}
 	if r.losses[o.At] >= maxLosses {
@@ -129,12 +144,11 @@ func (r *run) lose(ctx workflow.Context, o *engine.Order, t *team, worker string
 
 // accept joins a step's changes to the run's, before its result counts.
 func (r *run) accept(ctx workflow.Context, job Job, t *team, done *Done) error {
-	o, result := job.Order, done.Event.Result
-	succeeded := done.Event.Kind == machine.Finished && result.OK()
+	o := job.Order
 	if done.Opened != nil {
 		r.moveHead(Head{*done.Opened, o.At.Path, done.Work})
 		return nil
-	} else if done.Spoilt || o.Rivalled && !succeeded { // as on one computer, its work is left out
+	} else if done.Spoilt {
 		t.retire(job.Slot)
 		return nil
 	}
@@ -145,14 +159,19 @@ func (r *run) accept(ctx workflow.Context, job Job, t *team, done *Done) error {
 	scratch, err := r.join(ctx, done.Worker, job.Scratch, r.Scratch, done.Scratch)
 	if err != nil {
 		return err
+	} else if o.Apart || o.Tentative {
+		r.Scratch = scratch.Merged
+		r.revise(job, t, done)
+		return nil
 	}
 	work, err := r.join(ctx, done.Worker, job.Work, r.Heads[o.Space.Branch], done.Work)
 	switch {
 	case err != nil:
 		return err
 	case work.Conflict != "":
-		if t.retire(job.Slot); succeeded {
-			done.Fail(machine.ReasonConflict, work.Conflict)
+		kept := r.draftOf(o, nil, job.Work, done.Work)
+		if t.retire(job.Slot); done.Succeeded() {
+			done.Fail(machine.ReasonConflict, work.Conflict+"; its work "+kept.whereabouts())
 		}
 	case work.Merged != r.Heads[o.Space.Branch]:
 		r.moveHead(Head{o.Space, "", work.Merged})

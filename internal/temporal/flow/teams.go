@@ -9,11 +9,14 @@ import (
 )
 
 // A team is the steps that share a worker and its checkouts: those of one item
-// of a forEach over a workflow, of one agent that has rivals, or else of the run.
+// of a forEach over a workflow, of one agent that is Apart, with its gates if it is tentative, or else of the run.
 type team struct {
 	Owner  machine.Address `json:",omitzero"`
 	Worker string          `json:",omitempty"` // "" until one has taken a step
 	Slots  map[string]int  // by the branch of their Space
+
+	Draft  *draft `json:",omitempty"`
+	Worked *Done  `json:",omitempty"` // its agent's result, until the draft's turn is over
 }
 
 // teamOf returns the team of an order that is out.
@@ -24,10 +27,12 @@ func (r *run) teamOf(o *engine.Order) *team {
 			owner = call
 		}
 	}
-	if o.Rivalled {
+	if o.Apart || o.Tentative {
 		owner = o.At
 	}
-	owner.Attempt = 0
+	if owner = unattempted(owner); o.Tentative {
+		owner.Step = 0
+	}
 	name := owner.String()
 	if r.Teams[name] == nil {
 		r.disband()
@@ -36,12 +41,19 @@ func (r *run) teamOf(o *engine.Order) *team {
 	return r.Teams[name]
 }
 
+func unattempted(at machine.Address) machine.Address {
+	at.Attempt = 0
+	return at
+}
+
 // disband frees the slots of the teams whose work is over.
 func (r *run) disband() {
 	for name, t := range r.Teams {
-		if name != "" && !r.atWork(t.Owner) {
+		if name == "" || r.atWork(t.Owner) {
+			continue
+		}
+		if delete(r.Teams, name); t.Draft == nil {
 			r.FreeSlots = slices.AppendSeq(r.FreeSlots, maps.Values(t.Slots))
-			delete(r.Teams, name)
 		}
 	}
 	slices.Sort(r.FreeSlots)

@@ -3,74 +3,21 @@ package items
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"errors"
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
-	"time"
-
-	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/serviceerror"
-	"go.temporal.io/sdk/client"
 
 	"github.com/fleet/fleet/internal/journal"
 )
 
-const (
-	// claimsAtOnce keeps an update small.
-	claimsAtOnce = 500
-	// answerWithin leaves time for a worker to die with the workflow, and another to take it up.
-	answerWithin = time.Minute
-)
+// claimsAtOnce keeps an update small.
+const claimsAtOnce = 500
 
-// A Book is the work items of one project, as the runs of one task queue have them.
+// A Book is the work items of one project.
 type Book struct {
-	client    client.Client
-	queue, id string
+	keeper[table, change, []string]
 }
 
-// Open returns the Book of a folder of a repository, whether that is reached by SSH or HTTPS.
-func Open(c client.Client, queue, repository, prefix string) Book {
-	repository = regexp.MustCompile(`^(\w+://)?([^/]*@)?|(\.git)?/*$`).ReplaceAllString(repository, "")
-	name := fmt.Sprintf("%q %q %q", queue, strings.Replace(repository, ":", "/", 1), prefix)
-	return Book{c, queue, fmt.Sprintf("%s/%.8x", workflowName, sha256.Sum256([]byte(name)))}
-}
-
-func (b Book) change(ctx context.Context, c change) (claimed []string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, answerWithin)
-	defer cancel()
-	start := client.StartWorkflowOptions{ID: b.id, TaskQueue: b.queue, WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_USE_EXISTING}
-	update, err := b.client.UpdateWithStartWorkflow(ctx, client.UpdateWithStartWorkflowOptions{
-		StartWorkflowOperation: b.client.NewWithStartWorkflowOperation(start, workflowName, table{}),
-		UpdateOptions:          client.UpdateWorkflowOptions{UpdateName: changeUpdate, Args: []any{c}, WaitForStage: client.WorkflowUpdateStageCompleted},
-	})
-	if err == nil {
-		err = update.Get(ctx, &claimed)
-	}
-	return claimed, err
-}
-
-func (b Book) read(ctx context.Context) (t table, err error) {
-	ctx, cancel := context.WithTimeout(ctx, answerWithin)
-	defer cancel()
-	reply, err := b.client.QueryWorkflowWithOptions(ctx, &client.QueryWorkflowWithOptionsRequest{
-		WorkflowID: b.id, QueryType: listQuery, QueryRejectCondition: enums.QUERY_REJECT_CONDITION_NOT_OPEN,
-	})
-	switch {
-	case isNotFound(err):
-		return nil, nil
-	case err != nil:
-		return nil, fmt.Errorf("no worker of the task queue %q answers for the work items: %w", b.queue, err)
-	case reply.QueryRejected.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW:
-		return b.read(ctx)
-	case reply.QueryRejected != nil: // it was ended from outside, and the next change begins anew
-		return nil, nil
-	}
-	err = reply.QueryResult.Get(&t)
-	return t, err
-}
+// Book returns the project's work items.
+func (p Project) Book() Book { return Book{keeper[table, change, []string]{p, itemsWorkflow}} }
 
 // current is read, after it has freed the items of runs that were ended from outside fleet.
 func (b Book) current(ctx context.Context) (table, error) {
@@ -81,7 +28,8 @@ func (b Book) current(ctx context.Context) (table, error) {
 		if e.State != journal.Claimed {
 			continue
 		} else if _, asked := over[e.Run]; !asked {
-			if over[e.Run], err = b.isOver(ctx, e.Run); err != nil {
+			described, err := b.open(ctx, e.Run)
+			if over[e.Run] = described == nil; err != nil {
 				return nil, err
 			}
 		}
@@ -95,17 +43,6 @@ func (b Book) current(ctx context.Context) (table, error) {
 		return nil, err
 	}
 	return b.read(ctx)
-}
-
-func (b Book) isOver(ctx context.Context, run string) (bool, error) {
-	described, err := b.client.DescribeWorkflow(ctx, run, "")
-	if isNotFound(err) {
-		return true, nil
-	} else if err != nil {
-		return false, err
-	}
-	status := described.RawResponse.GetWorkflowExecutionInfo().GetStatus()
-	return status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING && status != enums.WORKFLOW_EXECUTION_STATUS_CONTINUED_AS_NEW, nil
 }
 
 // Claim gives a step of a run the offers that it may have. Those that it holds already are among them.
@@ -166,9 +103,4 @@ func entries(items []journal.Item) (list []entry) {
 		list = append(list, entry(item))
 	}
 	return list
-}
-
-func isNotFound(err error) bool {
-	_, ok := errors.AsType[*serviceerror.NotFound](err)
-	return ok
 }

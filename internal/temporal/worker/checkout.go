@@ -56,12 +56,13 @@ func (f *folder) create(ctx context.Context, job flow.Job) (err error) {
 	} else if err := f.setUp(ctx, dir); err != nil {
 		return err
 	}
-	header := journal.Header{Branch: job.Work.Branch, Base: cmp.Or(f.space.Base, job.Base)}
+	header := journal.Header{Branch: job.Work.Branch, Base: cmp.Or(f.space.Base, job.Base), Gates: f.spec.Gates, DoD: f.spec.DoD, DefaultGate: f.spec.DefaultGate}
 	executor, watchdog, err := f.run(runs.NewHost(f.config, dir, f.env), f.home, header).Executor(unwatched{})
 	if err != nil {
 		return unfit{err}
 	}
 	executor.Claims = f.claims
+	f.useTasks(&executor.Tasks)
 	f.executor, f.watchdog, f.tips = executor, watchdog, flow.Folders{Work: job.Work}
 	return os.MkdirAll(f.scratchDir(), 0o700)
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/fleet/fleet/internal/permission"
 	"github.com/fleet/fleet/internal/proc"
 	"github.com/fleet/fleet/internal/runs"
+	"github.com/fleet/fleet/internal/tasks"
 	"github.com/fleet/fleet/internal/temporal/ferry"
 	"github.com/fleet/fleet/internal/temporal/flow"
 	"github.com/fleet/fleet/internal/temporal/items"
@@ -41,6 +42,7 @@ type guest struct {
 	with   map[string]any
 	values *vault.Values
 	claims *claims
+	tasks  tasks.Store
 	cache  ferry.Repo
 	dir    string
 
@@ -114,7 +116,9 @@ func (w *Worker) receive(run string) (_ *guest, err error) {
 		return nil, refuse(err)
 	}
 	g.cache, g.dir = w.cache(g.spec), filepath.Join(w.dir, "runs", g.spec.Run)
-	g.claims = &claims{ctx: w.stopping, run: run, book: items.Open(w.link.Client, w.link.Settings.TaskQueue, g.spec.Repository, g.spec.Prefix)}
+	project := items.Project{Client: w.link.Client, Queue: w.link.Settings.TaskQueue, Repository: g.spec.Repository, Prefix: g.spec.Prefix}
+	g.claims, g.tasks = &claims{ctx: w.stopping, run: run, book: project.Book()}, project.Tasks(w.life)
+	g.config.Worktrees.Directory = ".worktrees" // one for a conflict goes with its checkout
 	host := runs.NewHost(g.config, w.dir, g.env)
 	g.policy = host.Policy()
 	inputs, err := (&value.Decoder{Blobs: g.values}).Decode(g.spec.Inputs)
@@ -124,7 +128,7 @@ func (w *Worker) receive(run string) (_ *guest, err error) {
 	if _, broken := errors.AsType[definitions.Problems](err); err != nil && !broken {
 		return nil, err
 	} else if err == nil {
-		err = errors.Join(g.plan.Refusals.Sorted().Err(), flow.Portable(g.plan), g.run(host, w.dir, journal.Header{}).Check(g.config))
+		err = errors.Join(g.plan.Refusals.Sorted().Err(), g.run(host, w.dir, journal.Header{}).Check(g.config))
 	}
 	if err != nil {
 		return nil, refuse(err)

@@ -17,6 +17,7 @@ import (
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/temporal/ferry"
 	"github.com/fleet/fleet/internal/temporal/flow"
+	"github.com/fleet/fleet/internal/workspace"
 	"github.com/fleet/fleet/stages"
 )
 
@@ -49,6 +50,11 @@ func (w *Worker) step(ctx context.Context, job flow.Job) (done flow.Done, err er
 			return unbegun, nil
 		}
 	}
+	if job.Unmerged != nil {
+		if err := g.cache.Fetch(w.life, job.Unmerged.Later); err != nil {
+			return done, err
+		}
+	}
 	f := g.folder(job)
 	switch err := f.enter(ctx, job); {
 	case err == nil:
@@ -74,7 +80,11 @@ func is[E error](err error) bool {
 func (f *folder) perform(ctx, life context.Context, job flow.Job, t *engine.Task) (done flow.Done, err error) {
 	f.localise(t)
 	hide := ownSecrets(f.env)
-	p := engine.Params{Executor: discreet{f.executor, hide}, Watchdog: f.watchdog, Notice: func(n engine.Notice) {
+	executor := engine.Executor(f.executor)
+	if change := job.Unmerged; change != nil {
+		executor = lander{f.executor, workspace.Span{From: change.Earlier.Tree, To: change.Later.Tree}}
+	}
+	p := engine.Params{Executor: discreet{executor, hide}, Watchdog: f.watchdog, Notice: func(n engine.Notice) {
 		if n.Message = hide.String(n.Message); n.Kind != engine.Printed && len(done.Traces.Notices) < maxNotices {
 			done.Traces.Notices = append(done.Traces.Notices, n)
 		}
@@ -102,6 +112,16 @@ func (f *folder) perform(ctx, life context.Context, job flow.Job, t *engine.Task
 			return done, err
 		}
 	}
+}
+
+// A lander merges an agent's finished work, where it would have the agent do it.
+type lander struct {
+	*stages.Executor
+	work workspace.Span
+}
+
+func (l lander) Execute(ctx context.Context, t *engine.Task) engine.Outcome {
+	return l.Land(ctx, t, l.work)
 }
 
 // localise makes a task one of this folder's own. A conversation can go on only where it began.

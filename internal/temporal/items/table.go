@@ -1,22 +1,14 @@
-// Package items keeps a project's work items in one workflow. Temporal has it
-// take one update at a time, which is all that keeps two runs from one item.
 package items
 
 import (
 	"fmt"
 	"slices"
 
-	"go.temporal.io/sdk/workflow"
-
 	"github.com/fleet/fleet/internal/journal"
 )
 
 const (
-	workflowName = "fleet-items"
-	changeUpdate = "change"
-	listQuery    = "list"
-	// maxBytes keeps all the items within one of Temporal's payloads.
-	maxBytes = 1500 << 10
+	itemsWorkflow = "fleet-items"
 	// overhead is about what an entry takes beside its texts.
 	overhead = 70
 )
@@ -94,34 +86,4 @@ func (t table) after(c change) (_ table, claimed []string, err error) {
 		return nil, nil, fmt.Errorf("%d work items are past the limit of %d KiB for a project on Temporal; give the intake a limit, or use fleet items reset", len(t), maxBytes>>10)
 	}
 	return t, claimed, nil
-}
-
-// Register makes the workflow known to a worker.
-func Register(to interface {
-	RegisterWorkflowWithOptions(any, workflow.RegisterOptions)
-}) {
-	to.RegisterWorkflowWithOptions(keep, workflow.RegisterOptions{Name: workflowName})
-}
-
-// keep never ends, so that what is done outlasts the namespace's retention.
-func keep(ctx workflow.Context, t table) error {
-	if err := workflow.SetQueryHandler(ctx, listQuery, func() (table, error) { return t, nil }); err != nil {
-		return err
-	}
-	err := workflow.SetUpdateHandler(ctx, changeUpdate, func(_ workflow.Context, c change) ([]string, error) {
-		next, claimed, err := t.after(c)
-		if err == nil {
-			t = next
-		}
-		return claimed, err
-	})
-	if err == nil {
-		err = workflow.Await(ctx, func() bool {
-			return workflow.GetInfo(ctx).GetContinueAsNewSuggested() && workflow.AllHandlersFinished(ctx)
-		})
-	}
-	if err != nil {
-		return err
-	}
-	return workflow.NewContinueAsNewError(ctx, workflowName, t)
 }
