@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
+	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/engine/value"
 	"github.com/fleet/fleet/internal/temporal/ferry"
 	"github.com/fleet/fleet/internal/worktree"
@@ -136,6 +137,17 @@ func (r *run) mergeDraft(ctx workflow.Context, o *engine.Order, t *team) (confli
 		t.Draft = nil
 	}
 	return a.Conflict, err
+}
+
+// noteTrial has run.diff show tentative work from its turn until its gates have decided, since they may read it.
+func (r *run) noteTrial(e ending, t *team) {
+	switch o := e.order; {
+	case !o.Tentative, o.Apart && (!o.Turn || !e.Succeeded()):
+	case o.Step().Kind == plan.Withdraw, t.Draft == nil:
+		delete(r.Trials, o.Space.Branch)
+	default:
+		r.Trials[o.Space.Branch] = t.Draft.Snapshot
+	}
 }
 
 // withdraw ends an attempt at tentative work, which is merged unless its gates refused it.

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -107,7 +108,7 @@ func (r *run) Tree(s engine.Space) string { return r.Heads[s.Branch].Tree }
 
 // Fact implements engine.World.
 func (r *run) Fact(s engine.Space, name string) (string, error) {
-	head := r.Heads[s.Branch]
+	head := cmp.Or(r.Trials[s.Branch], r.Heads[s.Branch])
 	if s == (engine.Space{}) {
 		s = engine.Space{Dir: Place(r.spec.Run, Workspace), Branch: r.Start.Branch, Base: r.Start.Head, Tree: r.Start.Tree}
 	}

@@ -25,7 +25,7 @@ type checkpoint struct {
 	Trouble  string
 
 	Start, Scratch ferry.Snapshot
-	Heads          map[string]ferry.Snapshot // by the branch of their Space
+	Heads, Trials  map[string]ferry.Snapshot // by the branch of their Space
 
 	Teams     map[string]*team // by their Owner
 	FreeSlots []int
@@ -122,6 +122,7 @@ func (r *run) begin() bool {
 		return false
 	}
 	r.Policy, r.Budget, r.Start, r.Heads = a.Policy, a.Budget, a.Start, map[string]ferry.Snapshot{}
+	r.Trials = map[string]ferry.Snapshot{}
 	r.Teams = map[string]*team{"": {Worker: a.Worker, Slots: map[string]int{}}}
 	r.moveHead(Head{Snapshot: a.Start})
 	r.m = machine.New(must(r.spec.Plan(r, r.Policy)))

@@ -47,6 +47,7 @@ func (r *run) dispatch(o *engine.Order) {
 			e.Done = r.do(ctx, o, t, nil)
 		}
 		r.room.Release(1)
+		r.noteTrial(e, t)
 		r.endings = append(r.endings, e)
 	})
 }
