@@ -62,6 +62,7 @@ type shared struct {
 	root   *Executor
 	spaces sync.Map // by branch
 	warned sync.Map
+	spares spares
 }
 
 // New returns an Executor.

@@ -47,7 +47,7 @@ func (x trip) prepare(ctx context.Context) error {
 
 // clear removes a worktree whose work is in the Space for good.
 func (x trip) clear(ctx context.Context) {
-	if err := x.remove(ctx); err != nil {
+	if err := x.retire(ctx); err != nil {
 		x.task.Warn(fmt.Sprint("is merged, but its worktree cannot be removed: ", err))
 	}
 }

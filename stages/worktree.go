@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/machine"
@@ -78,7 +79,9 @@ func (x *Executor) create(ctx context.Context, name, stage, base string, hasty b
 	if x.forks(stage) {
 		spec.Commit, spec.Tree, spec.Covers = x.Origin.Commit, x.Origin.Tree, home.Prefix
 	} else if spec.Commit, err = from.Resolve(ctx, cmp.Or(base, "HEAD")); err == nil && base == "" {
-		spec.Tree, err = x.settled(ctx)
+		if spec.Tree, err = x.settled(ctx); hasty {
+			spec.Spare = x.takeSpare(ctx, from)
+		}
 	}
 	if err != nil {
 		return space, err
@@ -91,7 +94,12 @@ func (x *Executor) create(ctx context.Context, name, stage, base string, hasty b
 	if err == nil {
 		err = inside.Furnish(from, settings.Copy, settings.SymlinkNodeModules)
 	}
-	return engine.Space{Dir: inside.Dir(), Branch: made.Branch, Base: made.Base}, err
+	return spaceAt(from, made), err
+}
+
+// spaceAt returns the Space that stands in for r's folder in a worktree.
+func spaceAt(r worktree.Repo, w worktree.Worktree) engine.Space {
+	return engine.Space{Dir: filepath.Join(w.Root, r.Prefix), Branch: w.Branch, Base: w.Base}
 }
 
 func (x *Executor) commitWorktree(ctx context.Context, t *engine.Task) engine.Outcome {

@@ -96,6 +96,14 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) error {
 		mayMerge, p.AwaitCheckout = mergeTurn(ctx, lock, w)
 	}
 	executor := stages.New(p)
+	if slices.ContainsFunc(everyStage(r.Machine.Plan), (*plan.Stage).MayBranch) {
+		drop := executor.KeepSpares()
+		defer func() {
+			if err := drop(); err != nil {
+				w.Note(fmt.Sprint("the files of a merged worktree cannot be removed: ", err))
+			}
+		}()
+	}
 	params := engine.Params{
 		Machine: r.Machine, With: r.with, Journal: r, Executor: executor, Lane: executor.Lane, CanPart: canPart, MayMerge: mayMerge,
 		MaxWorkers: p.Config.MaxWorkers, Watchdog: watchdog(p.Config.Watchdog), Budget: budget,

@@ -36,6 +36,8 @@ type memory struct {
 	sync.Mutex
 	of   origin
 	last state
+	// moved says that last was taken where the folder lay before.
+	moved bool
 }
 
 // scan writes the workspace into the repository as a tree. It fails only when a
@@ -48,6 +50,9 @@ func (s *store) scanWith(ctx context.Context, f *focus) (now state, err error) {
 	m := s.memory
 	m.Lock()
 	defer m.Unlock()
+	if m.moved {
+		m.of.Repo, m.moved = s.Repo, false
+	}
 	for try := range 3 {
 		if try == 2 || m.of.Repo != s.Repo || m.of.Prefix != s.Prefix {
 			m.of, m.last = s.origin, state{}

@@ -41,6 +41,17 @@ func (w *Workspace) Beside(name string) *Workspace {
 	return other
 }
 
+// Inherit saves a workspace from reading the files that another has read, in a working
+// tree of the same repository that has since been moved to this one's place.
+func (w *Workspace) Inherit(from *Workspace) {
+	from.memory.Lock()
+	of, last := from.memory.of, from.memory.last
+	from.memory.Unlock()
+	w.memory.Lock()
+	defer w.memory.Unlock()
+	w.memory.of, w.memory.last, w.memory.moved = of, last, true
+}
+
 // Snapshot records every file of the workspace that git does not ignore under
 // refs/fleet/RUN/NAME, replacing what was there. Equal trees give equal ids.
 // Paths in the tree start at the checkout's root.

@@ -51,6 +51,8 @@ type Spec struct {
 	Tree, Covers string
 	// Hasty leaves Tree's files unflushed, for an owner that trusts none of them after a power cut.
 	Hasty bool
+	// Spare, unless it is nil, is used up. It is for a Hasty worktree whose Tree covers the top.
+	Spare *Spare
 	Owner
 }
 
@@ -90,13 +92,14 @@ func (r Repo) Create(ctx context.Context, s Spec) (Worktree, error) {
 	if err != nil {
 		return Worktree{}, err
 	}
-	if err := inside.run(ctx, "read-tree", "--reset", "-u", "HEAD"); err != nil {
-		return Worktree{}, err
+	if s.Spare == nil {
+		err = inside.checkOut(ctx, s)
+	} else if inside.reuse(ctx, w, s.Spare, s.Tree) != nil {
+		s.Spare = nil
+		return r.Create(ctx, s)
 	}
-	if s.Tree != "" {
-		if err := inside.lay(ctx, s.Commit, s.Tree, s.Hasty, func(name string) bool { return strings.HasPrefix(name, s.Covers) }); err != nil {
-			return Worktree{}, err
-		}
+	if err != nil {
+		return Worktree{}, err
 	}
 	if err := errors.Join(os.MkdirAll(inside.Dir(), 0o777), w.mark(gitDir)); err != nil {
 		return Worktree{}, err
@@ -107,6 +110,14 @@ func (r Repo) Create(ctx context.Context, s Spec) (Worktree, error) {
 func (w Worktree) mark(gitDir string) error {
 	marker, _ := json.Marshal(w) // it holds only text and a time
 	return durable.WriteFile(filepath.Join(gitDir, markerFile), marker)
+}
+
+// checkOut fills a worktree that is empty.
+func (r Repo) checkOut(ctx context.Context, s Spec) error {
+	if err := r.run(ctx, "read-tree", "--reset", "-u", "HEAD"); err != nil || s.Tree == "" {
+		return err
+	}
+	return r.lay(ctx, s.Commit, s.Tree, s.Hasty, func(name string) bool { return strings.HasPrefix(name, s.Covers) })
 }
 
 func (r Repo) gitDirOf(name string) string { return filepath.Join(r.CommonDir, "worktrees", name) }

@@ -129,6 +129,29 @@ func TestLayTurnsAnyTreeIntoAnyOther(t *testing.T) {
 	}
 }
 
+func TestASpareBecomesAnyTree(t *testing.T) {
+	r := repository(t, trees().Example(99))
+	var spare *worktree.Spare
+	for seed := range 12 {
+		want, reused := trees().Example(seed), false
+		r.become(want)
+		s := r.spec(t)
+		if s.Hasty, s.Spare = true, spare; spare != nil {
+			spare.Snapshot = func(w worktree.Worktree) (string, error) {
+				if reused = true; seed == 5 {
+					return "", errors.New("one that cannot be read is passed over")
+				}
+				return workspace.New(w.Root, t.TempDir(), "spare").Snapshot(ctx, "test")
+			}
+		}
+		w := must(r.Create(ctx, s))
+		if got := read(w.Root); !maps.Equal(got, want) || reused != (seed > 0) {
+			t.Fatalf("it made %q, want %q; from a spare: %v", got, want, reused)
+		}
+		spare = must(r.Retire(ctx, s.Name, "run"))
+	}
+}
+
 // A crash leaves some files changed and a draft of the next, and a person may edit before the resume.
 func TestMergingAgainFinishesALayThatWasCutShort(t *testing.T) {
 	r := repository(t, nil)
