@@ -34,7 +34,7 @@ func (r *Run) Answer(ctx context.Context, answer machine.Event, flags []config.F
 	if r.Course != nil {
 		return r.goOnElsewhere(ctx, &answer, flags, w)
 	}
-	if err := cmp.Or(r.checkBranch(), r.checkNotUndone()); err != nil {
+	if err := r.checkFiles(ctx, w); err != nil {
 		return err
 	}
 	return r.request(ctx, answer, func() error { return r.carryOn(ctx, flags, w) })
@@ -103,7 +103,7 @@ func (r *Run) carryOn(ctx context.Context, flags []config.Flag, w Watcher) error
 	if r.Ended() {
 		return r.tidy()
 	}
-	if err := cmp.Or(r.checkBranch(), r.checkNotUndone()); err != nil {
+	if err := r.checkFiles(ctx, w); err != nil {
 		return err
 	}
 	kept, _, err := config.SplitFlags(r.Flags)

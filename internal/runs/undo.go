@@ -60,5 +60,5 @@ func (r *Run) checkNotUndone() error {
 	if r.Machine.Root() == nil || !r.files(r.Space()).Undone() {
 		return nil
 	}
-	return Usage(fmt.Errorf("the changes of run %s were undone; to go on with it, first bring them back with `fleet undo %[1]s --redo`", r.ID))
+	return Usage(fmt.Errorf("the changes of run %s were undone, or lost with its checkout; to go on with it, first bring them back with `fleet undo %[1]s --redo`", r.ID))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/schedule"
+	"github.com/fleet/fleet/internal/workspace"
 )
 
 // Restore puts a backup in place, once all of it has been checked. What it replaces is kept in the home.
@@ -36,7 +37,7 @@ func (h Home) Restore(ctx context.Context, backup string) (Report, error) {
 	store, err := journal.Open(staged) // which refuses a newer fleet's
 	if err == nil {
 		// A run may have gone on since, and waking it would repeat that.
-		err = errors.Join(store.LeaveOpenRuns("restored from a backup, and left for fleet resume"), h.settleSchedules(store, &r), store.Close())
+		err = errors.Join(store.LeaveOpenRuns("restored from a backup, and left for fleet resume"), markRestored(store), h.settleSchedules(store, &r), store.Close())
 	}
 	if err != nil {
 		return r, err
@@ -70,6 +71,17 @@ func (h Home) Restore(ctx context.Context, backup string) (Report, error) {
 		r.Replaced, err = kept, errors.Join(err, hideFromGit(kept))
 	}
 	return r, err
+}
+
+// markRestored has each run that can go on look first whether its checkout still has its changes.
+func markRestored(store *journal.Store) error {
+	all, err := store.All()
+	for _, run := range all {
+		if !run.Over() {
+			err = errors.Join(err, workspace.MarkRestored(run.Dir()))
+		}
+	}
+	return err
 }
 
 // checkIdle goes by locks alone, since the database may be damaged.
