@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -59,6 +60,26 @@ func TestReleasedStore(t *testing.T) {
 	if items := v.fleet("items").expect(0).stdout; strings.Count(items, " done ") != 3 {
 		t.Errorf("the items are:\n%s", items)
 	}
+}
+
+// TestReleasedRunHasNoBudgetOnItsCalls gives the workflow that a stored run calls a budget that no call could keep.
+func TestReleasedRunHasNoBudgetOnItsCalls(t *testing.T) {
+	t.Parallel()
+	v, _ := unpackStore(t, "../../testdata/store/format-1.tar.gz")
+	db, err := sql.Open("sqlite", filepath.Join(v.home, "fleet.db"))
+	v.check(err)
+	var killed, files string
+	v.check(db.QueryRow("SELECT id, files FROM runs JOIN definitions ON hash = header ->> 'definitions' WHERE status = 'running'").Scan(&killed, &files))
+	before, after, found := strings.Cut(files, "params: { name:")
+	if !found {
+		t.Fatal("the run does not call the workflow part")
+	}
+	edited := []byte(before + `budget: { time: 1ms }\nparams: { name:` + after)
+	_, err = db.Exec(`INSERT INTO definitions VALUES (?1, ?2); UPDATE runs SET header = json_set(header, '$.definitions', ?1) WHERE status = 'running'`,
+		fmt.Sprintf("%x", sha256.Sum256(edited)), edited)
+	v.check(err)
+	v.check(db.Close())
+	v.fleet("resume", killed).expect(0)
 }
 
 // unpackStore changes nothing in a store but where its workspaces are.

@@ -38,6 +38,8 @@ type Header struct {
 	Dispatch *Dispatch `json:"dispatch,omitempty"`
 	// Flags are the settings given on its command line, which resuming keeps.
 	Flags []string `json:"flags,omitempty"`
+	// FreeCalls says that it began under format 1, when a called workflow's own budget did not apply.
+	FreeCalls bool `json:"freeCalls,omitempty"`
 	// Policy is the permission settings that its plan was compiled under.
 	Policy permission.Policy `json:"policy,omitzero"`
 	// Definitions is the hash under which its definitions are stored.

@@ -7,6 +7,7 @@ import (
 	"github.com/fleet/fleet/engine"
 	"github.com/fleet/fleet/engine/plan"
 	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/journal"
 )
 
 func (r *Run) budget(c *config.Config) (plan.Budget, error) {
@@ -14,12 +15,16 @@ func (r *Run) budget(c *config.Config) (plan.Budget, error) {
 	if err != nil {
 		return plan.Budget{}, err
 	}
-	return budgetOf(r.Machine.Plan, params, c, r.Flags)
+	return budgetOf(r.Machine.Plan, params, c, r.Header)
 }
 
-func budgetOf(p *plan.Plan, params map[string]any, c *config.Config, flags []string) (plan.Budget, error) {
+func budgetOf(p *plan.Plan, params map[string]any, c *config.Config, h journal.Header) (plan.Budget, error) {
 	own, err := p.Root.BudgetFor(params)
-	return Budget(own, c, flags), Usage(err)
+	b := Budget(own, c, h.Flags)
+	if h.FreeCalls {
+		b.Given.USD, b.Given.Tokens, b.Given.Time = true, true, true
+	}
+	return b, Usage(err)
 }
 
 // Budget returns the limits on a run of a workflow that has its own. A flag, as

@@ -85,7 +85,7 @@ func (h *Host) newRun(p *plan.Plan, params map[string]any, flags []config.Flag, 
 		return nil, err
 	} else if h.Remote != nil {
 		return h.Remote.New(header, p, with) // its workers have the providers
-	} else if err := h.checkProviders(p, with, h.Config, header.Flags); err != nil {
+	} else if err := h.checkProviders(p, with, h.Config, header); err != nil {
 		return nil, err
 	}
 	store, err := h.Store()
