@@ -63,12 +63,12 @@ func (h *Host) checkIsolation(p *plan.Plan) error {
 	return nil
 }
 
-// hideWorktrees has git ignore their folder before any step begins. A guard that
+// hideWorktrees has git ignore their folder before any step begins. A guard or snapshot that
 // was set earlier would take the files of a new worktree for an agent's doing.
 // Whatever goes wrong here is reported by the step that makes one.
 func (r *Run) hideWorktrees(c *config.Config) {
 	p := r.Machine.Plan
-	if len(p.Protect) > 0 || slices.ContainsFunc(everyStage(p), (*plan.Stage).MayBranch) {
+	if len(p.Protect) > 0 || r.borrowed != nil || slices.ContainsFunc(everyStage(p), (*plan.Stage).MayBranch) {
 		if repo, err := repoAt(r.Workspace, c); err == nil {
 			_, _ = repo.Directory(c.Worktrees.Directory)
 		}
