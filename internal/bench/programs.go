@@ -118,8 +118,8 @@ func peers() []*program {
 		},
 	}, {
 		name: "dagu", binary: "dagu", version: []string{"version"}, durable: true,
-		define: func(w work) (string, string, []string) {
-			text := fmt.Sprintf("type: graph\nmax_active_steps: %d\nsteps:\n", atOnce) + w.graph("  - id: s@\nWAIT    run: SCRIPT\n", "    depends: [s^]\n")
+		define: func(w work) (string, string, []string) { // later releases also take run for command, but 2.6 does not
+			text := fmt.Sprintf("type: graph\nmax_active_steps: %d\nsteps:\n", atOnce) + w.graph("  - id: s@\nWAIT    command: SCRIPT\n", "    depends: [s^]\n")
 			return "work.yaml", text, []string{"start", "work.yaml"}
 		},
 	}}

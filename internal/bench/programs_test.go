@@ -10,9 +10,9 @@ import (
 // Archon and dagu are in no registry that the tests install from, so only their files are looked at.
 func TestFilesOfPeersThatAreNotInstalled(t *testing.T) {
 	type step struct {
-		ID, Bash, Run string
-		Depends       []string
-		DependsOn     []string `yaml:"depends_on"`
+		ID, Bash, Command string
+		Depends           []string
+		DependsOn         []string `yaml:"depends_on"`
 	}
 	for _, p := range peers() {
 		if p.name != "archon" && p.name != "dagu" {
@@ -24,7 +24,7 @@ func TestFilesOfPeersThatAreNotInstalled(t *testing.T) {
 			err := yaml.Unmarshal([]byte(text), &file)
 			var got string
 			for _, step := range append(file.Nodes, file.Steps...) {
-				got += fmt.Sprintf("%s %s %v;", step.ID, step.Bash+step.Run, append(step.Depends, step.DependsOn...))
+				got += fmt.Sprintf("%s %s %v;", step.ID, step.Bash+step.Command, append(step.Depends, step.DependsOn...))
 			}
 			if err != nil || got != want {
 				t.Errorf("%s, %s: got %q, %v", p.name, s, got, err)
