@@ -24,7 +24,8 @@ func (c *logsCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	var out logWriter = &textLogs{out: a.stdout}
+	text := &textLogs{out: a.stdout}
+	var out logWriter = text
 	if a.wantsJSON() {
 		out = &jsonLogs{out: a.stdout, stream: c.Follow}
 	}
@@ -34,6 +35,9 @@ func (c *logsCmd) Run(a *app) error {
 			return err
 		}
 		if !live {
+			if text.heading == "" && !a.wantsJSON() {
+				a.notef("there are no logs: nothing was printed, or the retention settings did not keep it")
+			}
 			return out.finish()
 		}
 		select {

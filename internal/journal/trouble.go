@@ -24,7 +24,7 @@ func explain(err error) error {
 	_, unreadable := errors.AsType[*json.SyntaxError](err)
 	switch {
 	case code == codes.SQLITE_FULL, code == codes.SQLITE_IOERR, code == codes.SQLITE_CANTOPEN:
-		return fmt.Errorf("%w\n  its disk may be full or read-only; what was recorded is safe, and `fleet resume` goes on once it can be written", err)
+		return fmt.Errorf("%w\n  its disk may be full or read-only, or closed to this process by a sandbox; what was recorded is safe, and `fleet resume` goes on once it can be written", err)
 	case code == codes.SQLITE_CORRUPT, code == codes.SQLITE_NOTADB, unreadable, errors.Is(err, errAltered), errors.Is(err, errMissing):
 		return fmt.Errorf("%w\n  it is damaged: restore it from a backup, or move it aside to begin a new one", err)
 	}
