@@ -52,10 +52,16 @@ func Conduct(p Params, w World, alarms []Alarm) *Conductor {
 			c.wakes[a.At], c.failures[a.At] = a.When, a.Failure
 		}
 	}
-	for _, place := range p.Machine.Steps(machine.StepHeld) {
+	// Tentative work is judged outside its Space, so gates that came between would never see the two together.
+	d.wholeTrials = true
+	for _, place := range slices.Concat(p.Machine.Steps(machine.StepHeld), p.Machine.Steps(machine.StepQueued)) {
 		if place.Step.Hold == machine.Question {
 			if t, err := d.task(place); d.check(err) {
 				d.watchQuestion(t)
+			}
+		} else if place.Stage.Visit.Tentative && place.Planned().Kind != plan.Agent {
+			if space, err := d.space(place); d.check(err) {
+				d.trials[place.At] = space.Dir
 			}
 		}
 	}
@@ -96,8 +102,18 @@ func (c *Conductor) Advance(most int) (orders []*Order, err error) {
 		}
 	}
 	d.commit()
-	d.park(len(d.watched)+len(c.wakes)+len(d.commands) == 0)
+	d.park(len(c.wakes)+len(d.commands) == 0 && !c.hasOut())
 	return orders, d.err
+}
+
+// hasOut reports whether an Order is out. Those in line are not, and may be behind a gate that is held.
+func (c *Conductor) hasOut() bool {
+	for _, w := range c.d.watched {
+		if !w.waiting {
+			return true
+		}
+	}
+	return false
 }
 
 // sleep sets the alarm of a wait.
@@ -135,7 +151,9 @@ func (c *Conductor) Arrive(at machine.Address, spent machine.Usage) {
 // Finish takes what became of an Order.
 func (c *Conductor) Finish(o *Order, r Report) {
 	outcome := Outcome{Failure: r.Event.Result.Failure, Hold: r.Event.Hold, RetryAt: r.RetryAt, Usage: r.Event.Result.Usage}
-	delete(c.apart, o.At)
+	if delete(c.apart, o.At); o.Tentative && r.Succeeded() { // its gates may be far back among the commands
+		c.d.trials[o.At] = o.Space.Dir
+	}
 	c.d.complete(completion{task: o.task, outcome: outcome, event: r.Event})
 }
 

@@ -29,6 +29,7 @@ type driver struct {
 	pool        pool
 	lines       map[string]*line           // by the Dir of their Space
 	trials      map[machine.Address]string // the steps that follow tentative work, with the Dir of their Space
+	wholeTrials bool                       // each lasts until its attempt ends, through any hold
 	done        chan completion
 	arrivals    chan *Task // those that await their turn
 	printed     chan Notice

@@ -100,10 +100,11 @@ func (d *driver) callTurns() {
 }
 
 // onTrial reports whether tentative work in a Space awaits its gates' verdict. Nothing merges meanwhile,
-// so that they judge no other work, and others' gates do not judge it. A gate that is held gives that up.
+// so that they judge no other work, and others' gates do not judge it. A gate that is held gives
+// that up, if the work is in the tree for later gates to see.
 func (d *driver) onTrial(space string) (awaits bool) {
 	for at, dir := range d.trials {
-		if step := d.Machine.Locate(at).Step; step == nil || step.Phase != machine.StepQueued && step.Phase != machine.StepStarted {
+		if step := d.Machine.Locate(at).Step; step == nil || !d.wholeTrials && step.Phase != machine.StepQueued && step.Phase != machine.StepStarted {
 			delete(d.trials, at)
 		} else if dir == space {
 			awaits = true
