@@ -22,7 +22,7 @@ var onBothDrivers = []string{
 	"people/ask", "people/reject", "people/several", "people/timeout", "handoff/workflow", "unattended/budget",
 	"gates/allowances", "gates/fault-false-completion", "gates/fault-gaming", "gates/feedback", "gates/kinds", "gates/no-overlap",
 	"intake/cancel", "run/output-schema", "run/outputs", "run/timeouts", "agents/failure", "agents/fault-silence",
-	"tasks/plan",
+	"tasks/plan", "unattended/budget-callee",
 }
 
 func TestFleetDoesNotLinkTemporal(t *testing.T) {
