@@ -36,7 +36,7 @@ func (c *course) Begin(ctx context.Context, w runs.Watcher) (err error) {
 		return fmt.Errorf("cannot start the run on Temporal: %w", err)
 	}
 	_ = durable.WriteFile(c.latestFile(c.spec.Repository, c.spec.Prefix), []byte(c.spec.Run)) // the index will have it soon
-	if err = c.follow(ctx, w, c.Live); is[runs.RefusedError](err) {
+	if err = c.follow(ctx, w, c.Live); errors.As(err, new(runs.RefusedError)) {
 		if err := c.takeBack(ctx); err != nil {
 			w.Note(fmt.Sprintf("what was sent under refs/fleet/%s is still there: %v", c.spec.Run, err))
 		}
@@ -55,7 +55,7 @@ func (c *course) GoOn(ctx context.Context, r runs.Request, w runs.Watcher) error
 		}
 		if refused, ok := errors.AsType[*temporal.ApplicationError](err); ok {
 			return runs.Usage(errors.New(refused.Message()))
-		} else if err != nil && (r.Answer != nil || !is[*serviceerror.NotFound](err)) { // it may just have ended
+		} else if err != nil && (r.Answer != nil || !errors.As(err, new(*serviceerror.NotFound))) { // it may just have ended
 			return err
 		}
 	}
@@ -64,7 +64,7 @@ func (c *course) GoOn(ctx context.Context, r runs.Request, w runs.Watcher) error
 
 // Cancel implements runs.Course.
 func (c *course) Cancel(ctx context.Context, w runs.Watcher) error {
-	if err := c.CancelWorkflow(ctx, c.spec.Run, ""); err != nil && !is[*serviceerror.NotFound](err) {
+	if err := c.CancelWorkflow(ctx, c.spec.Run, ""); err != nil && !errors.As(err, new(*serviceerror.NotFound)) {
 		return err
 	}
 	return c.follow(ctx, w, func() bool { return !c.run.Ended() || c.Live() })
@@ -85,9 +85,9 @@ func (c *course) follow(ctx context.Context, w runs.Watcher, goesOn func() bool)
 		case ctx.Err() != nil:
 			w.Note(fmt.Sprintf("run %s goes on in Temporal; fleet resume %[1]s follows it, and fleet cancel %[1]s ends it", c.spec.Run))
 			return ctx.Err()
-		case is[unanswered](err) && answered:
+		case errors.As(err, new(unanswered)) && answered:
 			w.Note("waiting: " + err.Error())
-		case is[unanswered](err):
+		case errors.As(err, new(unanswered)):
 		case err != nil:
 			return err
 		case !goesOn():

@@ -2,6 +2,7 @@ package temporal
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -103,7 +104,7 @@ func (s *Service) search(query string, limit int, known []runs.Listing, wanted f
 // describe returns a run's listing as it is now.
 func (s *Service) describe(id string) (flow.Listing, error) {
 	described, err := s.DescribeWorkflow(s.ctx, id, "")
-	if is[*serviceerror.NotFound](err) {
+	if errors.As(err, new(*serviceerror.NotFound)) {
 		return flow.Listing{}, noRun(id)
 	} else if err != nil {
 		return flow.Listing{}, err

@@ -107,7 +107,7 @@ func (s *Service) Schedules() ([]schedule.Listing, error) {
 // Schedule describes one schedule.
 func (s *Service) Schedule(id string) (l schedule.Listing, err error) {
 	described, err := s.ScheduleClient().GetHandle(s.ctx, schedulePrefix+id).Describe(s.ctx)
-	if is[*serviceerror.NotFound](err) {
+	if errors.As(err, new(*serviceerror.NotFound)) {
 		return l, journal.ErrNoSchedule
 	} else if err != nil {
 		return l, err

@@ -101,7 +101,7 @@ func (s *Service) Open(name string) (*runs.Run, error) {
 		return nil, err
 	}
 	spec, err := s.Spec(s.ctx, id)
-	if is[*serviceerror.NotFound](err) || err == nil && spec.Run != id {
+	if errors.As(err, new(*serviceerror.NotFound)) || err == nil && spec.Run != id {
 		return nil, noRun(name)
 	} else if err != nil {
 		return nil, err
@@ -116,9 +116,4 @@ func (s *Service) Open(name string) (*runs.Run, error) {
 	}
 	c.run = s.host.Elsewhere(c.stored, p, nil, c)
 	return c.run, nil
-}
-
-func is[E error](err error) bool {
-	_, ok := errors.AsType[E](err)
-	return ok
 }

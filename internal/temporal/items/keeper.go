@@ -103,7 +103,7 @@ func (k keeper[State, Change, Reply]) read(ctx context.Context) (state State, er
 		WorkflowID: k.workflowID(k.name), QueryType: listQuery, QueryRejectCondition: enums.QUERY_REJECT_CONDITION_NOT_OPEN,
 	})
 	switch {
-	case isNotFound(err):
+	case errors.As(err, new(*serviceerror.NotFound)):
 		return state, nil
 	case err != nil:
 		return state, k.unanswered(k.name, err)
@@ -119,7 +119,7 @@ func (k keeper[State, Change, Reply]) read(ctx context.Context) (state State, er
 // open describes a run's workflow, or returns nil if that has ended or is gone.
 func (p Project) open(ctx context.Context, run string) (*client.WorkflowExecutionDescription, error) {
 	described, err := p.Client.DescribeWorkflow(ctx, run, "")
-	if isNotFound(err) {
+	if errors.As(err, new(*serviceerror.NotFound)) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -128,9 +128,4 @@ func (p Project) open(ctx context.Context, run string) (*client.WorkflowExecutio
 		return nil, nil
 	}
 	return described, nil
-}
-
-func isNotFound(err error) bool {
-	_, ok := errors.AsType[*serviceerror.NotFound](err)
-	return ok
 }

@@ -29,7 +29,7 @@ func Main(args []string) int {
 		return 0
 	}
 	fmt.Fprintln(os.Stderr, "fleet-temporal:", redact.New(os.Environ()).String(err.Error()))
-	if is[runs.UsageError](err) {
+	if errors.As(err, new(runs.UsageError)) {
 		return 2
 	}
 	return 1

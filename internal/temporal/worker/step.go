@@ -60,20 +60,15 @@ func (w *Worker) step(ctx context.Context, job flow.Job) (done flow.Done, err er
 	case err == nil:
 		return f.perform(ctx, w.life, job, t)
 	case ctx.Err() != nil:
-	case is[ferry.ConflictError](err):
+	case errors.As(err, new(ferry.ConflictError)):
 		unbegun.Fail(machine.ReasonConflict, "the checkout that it shares: "+err.Error())
-	case is[unfit](err):
+	case errors.As(err, new(unfit)):
 		unbegun.Fail(machine.ReasonError, err.Error())
 	default:
 		return done, err
 	}
 	unbegun.Spoilt = true
 	return unbegun, nil
-}
-
-func is[E error](err error) bool {
-	_, ok := errors.AsType[E](err)
-	return ok
 }
 
 // perform does a step in the folder. What it leaves is sent even if ctx ends, for as long as life lasts.
