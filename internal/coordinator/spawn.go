@@ -71,7 +71,7 @@ func (s *Session) checkJob(job Job) (onlyReads bool, err error) {
 	}
 	p, err := h.CompileSolo(job.solo())
 	if err == nil {
-		return !p.Root.Stages[0].Steps[0].Role.Profile.Writes(), nil
+		return !runs.SoloAgent(p).Role.Profile.Writes(), nil
 	}
 	var names []string
 	for _, a := range agentsOf(h, crew) {

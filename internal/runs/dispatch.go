@@ -65,7 +65,7 @@ func (h *Host) NewTask(t CheckedTask, flags []config.Flag) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, _, err := findProvider(h.Config, cmp.Or(t.solo.Provider, t.plan.Root.Stages[0].Steps[0].Role.Provider)); err != nil {
+	if _, _, err := findProvider(h.Config, cmp.Or(t.solo.Provider, SoloAgent(t.plan).Role.Provider)); err != nil {
 		r.Close() // that would be no failure of the agent's
 		return nil, err
 	}

@@ -24,7 +24,11 @@ func (r *Run) checkFiles(ctx context.Context, w Watcher) error {
 // reconcile looks for a restored run's changes in its checkout, which may be a fresh clone. A worktree comes back with its own.
 func (r *Run) reconcile(ctx context.Context, w Watcher) error {
 	var checkout engine.Space
-	if r.Apart || r.Space() != checkout || !r.files(checkout).Restored() {
+	if r.Apart || r.Space() != checkout {
+		return nil
+	}
+	files := r.files(checkout)
+	if !files.Restored() {
 		return nil
 	}
 	p, err := r.host.LoadPast(r.ID)
@@ -37,7 +41,7 @@ func (r *Run) reconcile(ctx context.Context, w Watcher) error {
 			changes.Spans = append(changes.Spans, stretch.Span)
 		}
 	}
-	edited, err := r.files(checkout).Reconcile(ctx, changes)
+	edited, err := files.Reconcile(ctx, changes)
 	if err != nil {
 		return Usage(fmt.Errorf("cannot tell whether the changes of run %s are in its checkout; if that was cloned after the restore, restore again: %w", r.ID, err))
 	} else if len(edited) > 0 {

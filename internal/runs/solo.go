@@ -35,6 +35,9 @@ type Solo struct {
 
 const soloStage = "work"
 
+// SoloAgent returns the one step in the plan of a Solo.
+func SoloAgent(p *plan.Plan) *plan.Step { return p.Root.Stages[0].Steps[0] }
+
 const soloText = `---
 params: { prompt: { required: true } }
 stages:
@@ -93,7 +96,7 @@ func (h *Host) NewSolo(s Solo, flags []config.Flag) (*Run, error) {
 func (h *Host) newSolo(s Solo, p *plan.Plan, flags []config.Flag, dispatch *journal.Dispatch) (*Run, error) {
 	r, err := h.newRun(p, map[string]any{"prompt": s.Prompt}, flags, dispatch)
 	if err == nil {
-		r.Solo, r.Apart = true, s.Apart && p.Root.Stages[0].Steps[0].Edits()
+		r.Solo, r.Apart = true, s.Apart && SoloAgent(p).Edits()
 	}
 	return r, err
 }

@@ -51,5 +51,5 @@ func (r *Run) recallVisit() {
 }
 
 func (r *Run) setRights(rights permission.Profile) {
-	r.Machine.Plan.Root.Stages[0].Steps[0].Role.Profile = rights
+	SoloAgent(r.Machine.Plan).Role.Profile = rights
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/fleet/fleet/engine/machine"
 	"github.com/fleet/fleet/internal/journal"
 	"github.com/fleet/fleet/internal/tasks"
 	"github.com/fleet/fleet/internal/temporal/flow"
@@ -119,5 +118,5 @@ func (s taskStore) hasEnded(run string) (bool, error) {
 	}
 	var l flow.Listing
 	err = described.GetMemoValue(flow.ListingMemo, &l)
-	return slices.Contains([]machine.Status{machine.Succeeded, machine.Failed, machine.Cancelled}, l.Status), err
+	return l.Status.Ended(), err
 }
