@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -68,9 +69,10 @@ func serveCrowd(ts *testscript.TestScript, args []string) {
 	const all, hanging = 200, 20
 	var waiting atomic.Int64
 	together := make(chan struct{})
+	releaseAll := sync.OnceFunc(func() { close(together) })
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		if waiting.Add(1) == all {
-			close(together)
+			releaseAll()
 		}
 		defer waiting.Add(-1)
 		release := together
