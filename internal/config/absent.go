@@ -1,9 +1,11 @@
 package config
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -104,8 +106,23 @@ func unreadKeys(object jsonObject, under string) (keys []string) {
 		case slices.ContainsFunc(Settings, func(s Setting) bool { return strings.HasPrefix(s.Key, key+".") }):
 			_, inner, _ := members(object[name])
 			keys = append(keys, unreadKeys(inner, key+".")...)
+		case key == "providers":
+			keys = append(keys, unreadProviderKeys(object[name])...)
 		case !slices.Contains(Keys(), key):
 			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+func unreadProviderKeys(raw json.RawMessage) (keys []string) {
+	names, providers, _ := members(raw)
+	for _, name := range names {
+		fields, _, _ := members(providers[name])
+		for _, field := range fields {
+			if _, read := reflect.TypeFor[Provider]().FieldByNameFunc(func(f string) bool { return strings.EqualFold(f, field) }); !read {
+				keys = append(keys, "providers."+name+"."+field)
+			}
 		}
 	}
 	return keys
