@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/fleet/fleet/internal/redact"
 )
@@ -21,21 +18,18 @@ func (c *Config) DescriptorPath() string {
 func (c *Config) Credentials() []string {
 	places := []string{filepath.Join(c.Home, "replaced")}
 	for _, path := range []string{Path(c.Home), TelegramPath(c.Home)} {
-		if text, _ := os.ReadFile(path); holdsSecret(string(text)) { // what fleet cannot read, no step can
+		if text, _ := os.ReadFile(path); holdsSecret(text) { // what fleet cannot read, no step can
 			places = append(places, path)
 		}
 	}
 	return places
 }
 
-// textMember matches the name and value of a JSON member that is a string.
-var textMember = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"([^"]+)"\s*:\s*"([^"]+)"`) })
-
-// holdsSecret reports whether JSON has a well-known shape of token, or a value
-// with a secret's name that does not just say which variable has it.
-func holdsSecret(text string) bool {
-	return text != "" && (redact.New(nil).String(text) != text || slices.ContainsFunc(textMember().FindAllStringSubmatch(text, -1), func(m []string) bool {
-		name, value := m[1], m[2]
-		return redact.LooksSecret(name) && !strings.HasSuffix(name, "Env") && !strings.Contains(value, "${")
-	}))
+func holdsSecret(text []byte) bool {
+	settings, err := redact.Settings(text)
+	r := redact.New(nil)
+	return err != nil || slices.ContainsFunc(settings, func(s redact.Setting) bool {
+		_, secret := r.Setting(s)
+		return secret
+	})
 }

@@ -3,8 +3,6 @@ package config
 import (
 	"cmp"
 	"encoding/json"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/fleet/fleet/internal/redact"
@@ -49,11 +47,17 @@ func (c *Config) Get(key string, r *redact.Redactor) (Entry, error) {
 func (c *Config) entry(s *Setting, r *redact.Redactor) Entry {
 	var data any
 	encoded, _ := json.Marshal(s.value(c)) // all that is read can be written
-	if _ = json.Unmarshal(encoded, &data); data == "" {
+	parts, _ := redact.Settings(encoded)
+	for _, part := range parts {
+		if public, secret := r.Setting(part); secret {
+			part.Set(public)
+		}
+	}
+	if _ = json.Unmarshal(parts[0].Pack(), &data); data == "" {
 		data = nil
 	}
 	from := c.sources[s.field(c)]
-	return Entry{cmp.Or(s.Key, s.Env, "--"+s.Flag), r.With(hideSecrets(data, false)).Data(data), from.Tier.String(), from.Name}
+	return Entry{cmp.Or(s.Key, s.Env, "--"+s.Flag), r.Data(data), from.Tier.String(), from.Name}
 }
 
 // value returns a field in the form in which it is given.
@@ -75,34 +79,4 @@ func (s *Setting) value(c *Config) any {
 		}
 	}
 	return s.field(c)
-}
-
-// hideSecrets blanks the values under any "env" or "headers". It returns, as NAME=value,
-// the other texts that have a name to judge them by: fields, flags and the queries of URLs.
-func hideSecrets(data any, blank bool) (named []string) {
-	switch data := data.(type) {
-	case string:
-		named = append(named, data)
-		if address, err := url.Parse(data); err == nil {
-			named = append(named, strings.Split(address.RawQuery, "&")...)
-		}
-	case []any:
-		for i, item := range data {
-			flag, _ := data[max(i-1, 0)].(string)
-			if text, ok := item.(string); ok && i > 0 && strings.HasPrefix(flag, "-") {
-				named = append(named, flag+"="+text, strings.Replace(text, ":", "=", 1)) // the second for --header 'NAME: value'
-			}
-			named = append(named, hideSecrets(item, false)...)
-		}
-	case map[string]any:
-		for name, field := range data {
-			if text, ok := field.(string); blank {
-				data[name] = "[redacted]"
-			} else if ok {
-				named = append(named, name+"="+text)
-			}
-			named = append(named, hideSecrets(field, name == "env" || name == "headers")...)
-		}
-	}
-	return named
 }

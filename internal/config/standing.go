@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/fleet/fleet/internal/redact"
 )
 
 // A Secret prints and encodes as [redacted]. Convert it to a string to use it.
@@ -16,7 +18,7 @@ func (s Secret) String() string {
 	if s == "" {
 		return ""
 	}
-	return "[redacted]"
+	return redact.Mark
 }
 
 // MarshalJSON implements json.Marshaler.

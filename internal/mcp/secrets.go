@@ -11,7 +11,6 @@ import (
 )
 
 const (
-	hidden = "[redacted]"
 	// asSecret names a value so that a Redactor hides it.
 	asSecret = "SECRET="
 	// minPathKey is the length from which a part of a URL's path is taken for a key.
@@ -72,7 +71,7 @@ func (s *Server) Target(base *redact.Redactor) string {
 		if onlyVariable(part) {
 			return part
 		}
-		return hidden
+		return redact.Mark
 	}
 	if s.Command == "" {
 		return base.String(maskURL(s.URL, mask))

@@ -46,7 +46,7 @@ func TestString(t *testing.T) {
 		if want == unchanged {
 			want = text
 		}
-		if got, want := New(env).String(text), strings.ReplaceAll(want, "*", mark); got != want {
+		if got, want := New(env).String(text), strings.ReplaceAll(want, "*", Mark); got != want {
 			t.Errorf("%q:\n got %q\nwant %q", text, got, want)
 		}
 	}
@@ -62,7 +62,7 @@ func TestWhichVariablesAreSecret(t *testing.T) {
 	} {
 		_, value, _ := strings.Cut(variable, "=")
 		base := New(nil)
-		if got := base.With([]string{variable}).String(value) == mark; got != want || base.String(value) != value {
+		if got := base.With([]string{variable}).String(value) == Mark; got != want || base.String(value) != value {
 			t.Errorf("%s: hidden is %t, want %t, and only by the new Redactor", variable, got, want)
 		}
 	}

@@ -7,7 +7,8 @@ import (
 )
 
 const (
-	mark = "[redacted]"
+	// Mark stands in for a secret.
+	Mark = "[redacted]"
 	// lookAhead is the longest token, or line of a key, that is seen whole.
 	lookAhead = 16 << 10
 )
@@ -134,7 +135,7 @@ func (s *scanner) emit(out []byte, limit int) []byte {
 	for ; len(s.found) > 0 && s.found[0].start < limit; s.found = s.found[1:] {
 		secret := s.found[0]
 		if secret.start >= s.hidden {
-			out = append(append(out, s.text[from:secret.start]...), mark...)
+			out = append(append(out, s.text[from:secret.start]...), Mark...)
 		}
 		s.hidden = max(s.hidden, secret.end)
 		from = s.hidden
