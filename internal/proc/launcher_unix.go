@@ -33,6 +33,9 @@ func Exec(argv []string, prepare func() error) {
 	if err == nil {
 		err = prepare()
 	}
+	if err == nil && reporting {
+		err = keepParentDeathSignal()
+	}
 	if err == nil {
 		err = syscall.Exec(path, argv, os.Environ())
 	}

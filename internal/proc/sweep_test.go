@@ -20,8 +20,12 @@ import (
 
 // TestMain lets the test binary stand in for a fleet process.
 func TestMain(m *testing.M) {
-	if script := os.Getenv("TEST_RUN"); script != "" {
-		_, _ = Run(context.Background(), Spec{Script: script, Env: basicEnv(), Tag: "inner/stage"})
+	if len(os.Args) > 2 && os.Args[1] == "launch" {
+		runtime.LockOSThread() // so that it is not the first thread that becomes the program
+		go Exec(os.Args[2:], func() error { return nil })
+		select {}
+	} else if script := os.Getenv("TEST_RUN"); script != "" {
+		_, _ = Run(context.Background(), Spec{Script: script, Env: basicEnv(), Launcher: []string{Self, "launch"}, Tag: "inner/stage"})
 	} else if tag := os.Getenv("TEST_SWEEP"); tag != "" {
 		fmt.Println(Sweep(tag))
 	} else {

@@ -11,6 +11,8 @@ const zombie = 5
 
 func childAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
+func keepParentDeathSignal() error { return nil } // there is none
+
 func pipe(ends []int) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,13 @@ func childAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 }
 
+// keepParentDeathSignal comes before an exec. Only a process's first thread has the
+// signal, and the program is left with that of whichever thread became it.
+func keepParentDeathSignal() error {
+	runtime.LockOSThread()
+	return unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(childAttributes().Pdeathsig), 0, 0, 0)
+}
+
 func pipe(ends []int) error { return unix.Pipe2(ends, unix.O_CLOEXEC) }
 
 // Fields of /proc/PID/stat, numbered as in proc(5).
@@ -28,6 +36,7 @@ const (
 	statFlags     = 9
 	statThreads   = 20
 	statStarted   = 22
+	statSize      = 23
 	statStartCode = 26
 	statEnvStart  = 50
 	statEnvEnd    = 51
@@ -75,7 +84,7 @@ type procReader struct {
 }
 
 func (r *procReader) process(pid string) (p process, ok bool) {
-	for range 50 {
+	for tries, patience := 0, 50; tries < patience; tries++ {
 		env, err := r.read(pid + "/environ")
 		if errors.Is(err, unix.ESRCH) {
 			return p, false // a kernel thread, or gone
@@ -101,6 +110,9 @@ func (r *procReader) process(pid string) (p process, ok bool) {
 		// In the middle of an exec, the environment reads as empty.
 		if !empty || field(statStartCode) != 0 && field(statEnvStart) == field(statEnvEnd) {
 			break
+		}
+		if field(statStartCode) == 0 && field(statSize) != 0 { // surely an exec, which may be waiting long for a processor
+			patience = 1000
 		}
 		time.Sleep(time.Millisecond)
 	}
