@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	interruptGrace = 2 * time.Second // for the CLI to report its spend when interrupted
+	interruptGrace = 5 * time.Second // for the CLI to report its spend when interrupted
 	exitGrace      = 5 * time.Second // for it to save the session and exit after its result
 )
 

@@ -16,8 +16,10 @@ import (
 	"github.com/fleet/fleet/internal/provider"
 )
 
-// grace is how long a program has to wind up a cancelled turn, or to exit.
-const grace = 2 * time.Second
+const (
+	cancelGrace = 5 * time.Second // for a program to wind up a cancelled turn, and report its spend
+	exitGrace   = 2 * time.Second
+)
 
 // ErrUnsupported answers a request that a Handler does not know.
 var ErrUnsupported = &Error{Code: -32601, Message: "fleet does not support this request"}
@@ -188,7 +190,7 @@ func (c *Conn) dispatch(m message[json.RawMessage]) {
 
 // Linger is Wait for a moment only, for a program that has been asked to stop.
 func (c *Conn) Linger(done func() bool) {
-	ctx, cancel := context.WithTimeout(context.Background(), grace)
+	ctx, cancel := context.WithTimeout(context.Background(), cancelGrace)
 	defer cancel()
 	_ = c.Wait(ctx, done, nil, nil)
 }
@@ -196,7 +198,7 @@ func (c *Conn) Linger(done func() bool) {
 // Close gives the program a moment to save its state and exit, then ends it and all that it started.
 func (c *Conn) Close() {
 	c.inTurn(func() { c.process.Stdin.Close() })
-	defer time.AfterFunc(grace, func() { _ = c.process.Stop() }).Stop()
+	defer time.AfterFunc(exitGrace, func() { _ = c.process.Stop() }).Stop()
 	close(c.closed)
 	c.reader.Wait()
 	_ = c.process.Stop()
