@@ -49,7 +49,7 @@ func TestBenchMeasuresEveryRow(t *testing.T) {
 		`Resume at the last .* \| (met|missed)`,
 		"`show` with .* \\| (met|missed)",
 		`50,000 files .* \| (met|missed)`,
-		`Fan-out .* ms \(1\), [\d.]+×`,
+		`Fan-out .* m?s \(1\), [\d.]+×`,
 	} {
 		if !regexp.MustCompile(row).MatchString(tables) {
 			t.Errorf("no row matches %s in:\n%s", row, tables)

@@ -3,8 +3,11 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"reflect"
+	"runtime"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -74,12 +77,19 @@ func (v *victim) checkSameResult(disturbed, calm *process) {
 	if got, want := slices.Compact(v.lines("prompts")), calm.v.lines("prompts"); !slices.Equal(got, want) {
 		v.Errorf("the prompts are %q, want %q", got, want)
 	}
-	if left := slices.DeleteFunc(v.lines("pids"), func(pid string) bool { return !isRunning(pid) }); len(left) > 0 {
+	if left := slices.DeleteFunc(v.lines("pids"), func(pid string) bool { return !isRunning(pid) || v.isStranger(pid) }); len(left) > 0 {
 		v.Errorf("processes %q were left", left)
 	}
 	if left := proc.Sweep(got.Run); left > 0 {
 		v.Errorf("%d processes with the run's mark were left", left)
 	}
+}
+
+// isStranger reports whether a pid has since gone to a process that the victim did not start.
+// A busy machine uses all of them up within a test.
+func (v *victim) isStranger(pid string) bool {
+	env, err := os.ReadFile("/proc/" + pid + "/environ")
+	return runtime.GOOS == "linux" && (err != nil || proc.Getenv(strings.Split(string(env), "\x00"), "RECORDS") != v.records)
 }
 
 // checkNothingRepeated keeps in finished how often each step had run when the

@@ -2,7 +2,9 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"flag"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -88,9 +91,21 @@ var goCaches = sync.OnceValue(func() []string {
 	return []string{"GOCACHE=" + build, "GOMODCACHE=" + modules}
 })
 
+// busyDir is a TempDir to which a process may still be writing when the test ends: a
+// detached run that has recorded its status, or a git whose parent was killed.
+func busyDir(t testing.TB) string {
+	dir := t.TempDir()
+	t.Cleanup(func() {
+		for deadline := time.Now().Add(time.Minute); errors.Is(os.RemoveAll(dir), fs.ErrExist) && time.Now().Before(deadline); {
+			time.Sleep(50 * time.Millisecond)
+		}
+	})
+	return dir
+}
+
 // cleanEnvironment has fresh homes and no keys. It shares only toolchains and their caches.
 func cleanEnvironment(t testing.TB, path string) []string {
-	home, realHome := t.TempDir(), os.Getenv("HOME")
+	home, realHome := busyDir(t), os.Getenv("HOME")
 	fleetHome := filepath.Join(home, ".fleet")
 	if err := os.Mkdir(fleetHome, 0o700); err != nil {
 		t.Fatal(err)
@@ -103,7 +118,7 @@ func cleanEnvironment(t testing.TB, path string) []string {
 		}
 	}
 	return append([]string{
-		"PATH=" + path, "HOME=" + home, "FLEET_HOME=" + fleetHome, "TMPDIR=" + t.TempDir(),
+		"PATH=" + path, "HOME=" + home, "FLEET_HOME=" + fleetHome, "TMPDIR=" + busyDir(t),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 		noGitHub, noTelegram, "GOPROXY=off", "GOFLAGS=-buildvcs=false", "GOTOOLCHAIN=local", "GORACE=atexit_sleep_ms=0",
 		"RUSTUP_HOME=" + cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(realHome, ".rustup")), "npm_config_update_notifier=false",

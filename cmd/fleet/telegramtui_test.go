@@ -22,7 +22,7 @@ func TestTelegramBesideTheTerminal(t *testing.T) {
 	})
 	w.run("sh", "-c", `echo '{"chats": [1]}' >"$FLEET_HOME/telegram.json"; fleet -p /sure --name asked; test $? = 8`)
 	person("join")
-	w.press("FLEET_TELEGRAM_API_URL="+double.URL+" fleet --resume --telegram", "Enter")
+	w.press("FLEET_TELEGRAM_API_URL="+double.URL+" fleet --resume --telegram; echo exit $?", "Enter")
 	w.awaits("Ship it today?")
 	person("tap", "Approve")
 	w.awaits("↳ approved", "sure: succeeded")
@@ -35,4 +35,6 @@ func TestTelegramBesideTheTerminal(t *testing.T) {
 	if double.HasSent("research-crew") {
 		t.Error("the output of a command that was typed at the terminal went to the chat")
 	}
+	w.press("/exit", "Enter")
+	w.awaits("exit 0") // until then it may write to the folders that the test removes
 }

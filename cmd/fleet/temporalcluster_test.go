@@ -81,14 +81,9 @@ type cluster struct {
 type clusterKey struct{}
 
 func (s service) cluster(t testing.TB, atEnd func(func())) *cluster {
-	c := &cluster{t: t, dir: t.TempDir()}
+	c := &cluster{t: t, dir: busyDir(t)}
 	c.remote = filepath.Join(c.dir, "remote.git")
 	c.env = append(cleanEnvironment(t, s.path), "FLEET_TEMPORAL="+s.address, "TEMPORAL_ADDRESS="+s.address, "TEMPORAL_TASK_QUEUE="+rand.Text(), "AWS_EC2_METADATA_DISABLED=true")
-	t.Cleanup(func() { // a git that a killed worker had started may still be writing there
-		for deadline := time.Now().Add(time.Minute); os.RemoveAll(c.dir) != nil && time.Now().Before(deadline); {
-			time.Sleep(50 * time.Millisecond)
-		}
-	})
 	atEnd(func() {
 		for name := range c.workers.Range {
 			c.stop(name.(string), os.Kill)

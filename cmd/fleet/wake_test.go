@@ -20,7 +20,7 @@ func TestWakesWithoutProgressLatch(t *testing.T) {
 	t.Parallel()
 	w := openTmux(t, 100, nil, map[string]string{"agent.sh": stubbornAgent})
 	w.run("sh", "-c", `echo '{"provider":"mine","providers":{"mine":{"type":"command","command":["bash","agent.sh"]}}}' > "$FLEET_HOME/config.json"`)
-	w.press("fleet", "Enter")
+	w.press("fleet; echo exit $?", "Enter")
 	w.awaits("Message the coordinator")
 	w.press("Begin.", "Enter")
 	w.awaits("STUCK", "3 wakes in a row brought no progress")
@@ -30,7 +30,7 @@ func TestWakesWithoutProgressLatch(t *testing.T) {
 	w.press("ENOUGH", "Enter")
 	w.awaits("❯ ENOUGH", "!STUCK")
 	w.press("/exit", "Enter")
-	w.awaits("to go on: fleet --resume ")
+	w.awaits("to go on: fleet --resume ", "exit 0")
 }
 
 func TestWakesStopAtTheBudget(t *testing.T) {
@@ -42,10 +42,10 @@ func TestWakesStopAtTheBudget(t *testing.T) {
 	t.Cleanup(model.Close)
 	w := openTmux(t, 100, model.Env(t.TempDir()), nil)
 	w.run("sh", "-c", `printf '{"provider":"claude","providers":{"claude":{"type":"claude","command":["%s"]}}}' "$0" > "$FLEET_HOME/config.json"`, claude)
-	w.press("fleet --budget-tokens 300", "Enter") // the turn takes 240, and the worker 120
+	w.press("fleet --budget-tokens 300; echo exit $?", "Enter") // the turn takes 240, and the worker 120
 	w.awaits("Message the coordinator")
 	w.press("Begin.", "Enter")
 	w.awaits("explorer: succeeded", "STUCK", "the budget has been spent since your last prompt", "!I was woken")
 	w.press("/exit", "Enter")
-	w.awaits("to go on: fleet --resume ")
+	w.awaits("to go on: fleet --resume ", "exit 0")
 }

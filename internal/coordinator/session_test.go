@@ -122,6 +122,7 @@ func TestInterruptEndsOnlyTheTurn(t *testing.T) {
 	t.Parallel()
 	s := sit(t, newHost(t, ""), "")
 	s.Submit("/ask HOLD")
+	s.expect(WorkerChanged, "explorer: running") // a command is not in step with the prompts
 	s.Submit("HOLD")
 	s.expect(User, "HOLD")
 	_ = s.await(t.Context(), func() bool { return s.Turn != nil })

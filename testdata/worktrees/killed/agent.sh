@@ -1,4 +1,5 @@
 prompt=$(cat)
+[ -n "$prompt" ] || exit # fleet can die before it has sent one
 read -r log name space < <(sed -n 's/^task: //p' <<< "$prompt")
 echo "$log $name" >> "$RECORDS/trace"
 if [[ $prompt = *'the two conflict'* ]]; then
