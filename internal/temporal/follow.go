@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleet/fleet/internal/durable"
 	"github.com/fleet/fleet/internal/runs"
+	"github.com/fleet/fleet/internal/temporal/ferry"
 	"github.com/fleet/fleet/internal/temporal/flow"
 )
 
@@ -38,7 +39,7 @@ func (c *course) Begin(ctx context.Context, w runs.Watcher) (err error) {
 	_ = durable.WriteFile(c.latestFile(c.spec.Repository, c.spec.Prefix), []byte(c.spec.Run)) // the index will have it soon
 	if err = c.follow(ctx, w, c.Live); errors.As(err, new(runs.RefusedError)) {
 		if err := c.takeBack(ctx); err != nil {
-			w.Note(fmt.Sprintf("what was sent under refs/fleet/%s is still there: %v", c.spec.Run, err))
+			w.Note(fmt.Sprintf("what was sent under %s is still there: %v", ferry.RefsOf(c.spec.Run), err))
 		}
 	}
 	return err

@@ -33,7 +33,7 @@ func (c *course) send(ctx context.Context, w runs.Watcher) (s ferry.Snapshot, er
 		c.letGo(ctx)
 		return s, err
 	} else if c.Settings.SendUnpushed {
-		w.Note(fmt.Sprintf("sending the checkout, with any uncommitted files and unpushed commits, encrypted to %s under refs/fleet/%s", c.Settings.Remote, c.spec.Run))
+		w.Note(fmt.Sprintf("sending the checkout, with any uncommitted files and unpushed commits, encrypted to %s under %s", c.Settings.Remote, ferry.RefsOf(c.spec.Run)))
 	}
 	if s, err = repo.Seal(ctx, s, history.Pushed...); err == nil {
 		err = repo.Push(ctx, s)

@@ -8,12 +8,12 @@ import (
 	"strings"
 )
 
-// refsOf begins the name of each ref that a run has, which goes on with the run's id.
-const refsOf = "refs/fleet/"
+// RefPrefix begins the name of each ref that a run has, which goes on with the run's id.
+const RefPrefix = "refs/fleet/"
 
 // runOf returns the run that a ref belongs to, or "".
 func runOf(ref string) string {
-	rest, ours := strings.CutPrefix(ref, refsOf)
+	rest, ours := strings.CutPrefix(ref, RefPrefix)
 	if run, _, below := strings.Cut(rest, "/"); ours && below {
 		return run
 	}
@@ -33,7 +33,7 @@ func listRefs(ctx context.Context, repository string, args ...string) (map[strin
 }
 
 func presentRefs(ctx context.Context, repository string) (map[string]string, error) {
-	return listRefs(ctx, repository, "for-each-ref", "--format=%(objectname) %(refname)", refsOf)
+	return listRefs(ctx, repository, "for-each-ref", "--format=%(objectname) %(refname)", RefPrefix)
 }
 
 // Bundle writes some runs' snapshots in a git folder as a git bundle that needs
@@ -58,7 +58,7 @@ func Unbundle(ctx context.Context, repository, file string) (added int, err erro
 	var creations []string
 	for ref, id := range carried {
 		if present[ref] != "" && present[ref] != id {
-			ref = refsOf + runOf(ref) + "/" + keptName(id)
+			ref = RefPrefix + runOf(ref) + "/" + keptName(id)
 		}
 		if present[ref] == "" {
 			present[ref], creations = id, append(creations, "create "+ref+" "+id)

@@ -184,7 +184,7 @@ func closeToOthers(dir string) error {
 	})
 }
 
-func (s *store) ref(name string) string { return refsOf + s.run + "/" + name }
+func (s *store) ref(name string) string { return RefPrefix + s.run + "/" + name }
 
 // keep points one of the run's refs at a tree, which shields it from `git gc`.
 func (s *store) keep(ctx context.Context, name, tree string) error {

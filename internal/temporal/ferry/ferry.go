@@ -14,6 +14,7 @@ import (
 	"github.com/fleet/fleet/internal/files"
 	"github.com/fleet/fleet/internal/git"
 	"github.com/fleet/fleet/internal/redact"
+	"github.com/fleet/fleet/internal/workspace"
 )
 
 // remoteTimeout leaves time for the first fetch of a large repository.
@@ -48,7 +49,10 @@ func (r Repo) remote() git.Command {
 	return git.Command{GitDir: r.GitDir, Inherited: os.Environ(), Remote: true, Timeout: remoteTimeout, Hide: redact.New(os.Environ()).String}
 }
 
-func (r Repo) ref(kind, name string) string { return "refs/fleet/" + r.Shelf + "/" + kind + "/" + name }
+// RefsOf returns what the refs of a shelf are under.
+func RefsOf(shelf string) string { return workspace.RefPrefix + shelf }
+
+func (r Repo) ref(kind, name string) string { return RefsOf(r.Shelf) + "/" + kind + "/" + name }
 
 // ready makes a cache whole or not at all, since several processes may share one.
 func (r Repo) ready(ctx context.Context) error {

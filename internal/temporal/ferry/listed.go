@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/fleet/fleet/internal/workspace"
 )
 
 // refsAtOnce keeps a command line short enough for any system.
@@ -36,7 +38,7 @@ func (r Repo) History(ctx context.Context, head string) (History, error) {
 	}
 	revisions, branches := []string{head}, []string(nil)
 	for _, ref := range refs {
-		if !strings.HasPrefix(ref.name, "refs/fleet/") {
+		if !strings.HasPrefix(ref.name, workspace.RefPrefix) {
 			revisions = append(revisions, "^"+ref.id)
 		}
 		if strings.HasPrefix(ref.name, "refs/heads/") {
@@ -76,7 +78,7 @@ func (r Repo) Clear(ctx context.Context) error {
 	refs, err := r.listed(ctx)
 	var deletions []string
 	for _, ref := range refs {
-		if strings.HasPrefix(ref.name, "refs/fleet/"+r.Shelf+"/") {
+		if strings.HasPrefix(ref.name, RefsOf(r.Shelf)+"/") {
 			deletions = append(deletions, ":"+ref.name)
 		}
 	}
