@@ -34,6 +34,8 @@ type Display struct {
 	Params
 	run   *runs.Run
 	began map[machine.Address]time.Time // visits in progress
+	// now is the time of the latest event. Events from elsewhere come late and in batches, so their arrival times nothing.
+	now time.Time
 
 	mu      sync.Mutex // guards the rest, and Out
 	running map[machine.Address]time.Time
@@ -60,6 +62,7 @@ func visitOf(at machine.Address) machine.Address {
 
 // Event implements runs.Watcher.
 func (d *Display) Event(e machine.Event) {
+	d.now = time.UnixMilli(e.Time)
 	place := d.run.Machine.Locate(e.Address)
 	if place.Step == nil || e.Result != nil && e.Result.Omitted {
 		return
@@ -79,7 +82,7 @@ func (d *Display) Event(e machine.Event) {
 	switch e.Kind {
 	case machine.Started:
 		if _, ok := d.began[visitOf(e.Address)]; !ok {
-			d.began[visitOf(e.Address)] = time.Now()
+			d.began[visitOf(e.Address)] = d.now
 		}
 		if d.Width == nil {
 			d.line(plain, name+" started")
@@ -104,11 +107,11 @@ func (d *Display) track(e machine.Event, step *plan.Step) (took time.Duration) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if since, ok := d.running[e.Address]; ok {
-		took = time.Since(since)
+		took = max(d.now.Sub(since), 0)
 		delete(d.running, e.Address)
 	}
 	if e.Kind == machine.Started && step.Kind != plan.Call {
-		d.running[e.Address] = time.Now()
+		d.running[e.Address] = d.now
 	}
 	if e.Result != nil {
 		d.spent = d.run.Machine.Usage
@@ -129,7 +132,7 @@ func (d *Display) finished(name string, took time.Duration, result *machine.Resu
 func (d *Display) Change(c machine.Change) {
 	text, color := label(c.At)+" "+Outcome(c.Status, c.Failure.Reason), dim
 	if since, ok := d.began[c.At]; ok {
-		text += " in " + Duration(time.Since(since))
+		text += " in " + Duration(max(d.now.Sub(since), 0))
 		delete(d.began, c.At)
 	}
 	if c.Result != nil && c.Stage.Steps[0].Role != nil {

@@ -70,7 +70,7 @@ func (d *Display) drawFooter() {
 	}
 	var parts []string
 	for _, at := range longest[:min(len(longest), 3)] {
-		parts = append(parts, fmt.Sprintf("%s %v", label(at), time.Since(d.running[at]).Round(time.Second)))
+		parts = append(parts, fmt.Sprintf("%s %v", label(at), max(time.Since(d.running[at]), 0).Round(time.Second)))
 	}
 	if more := len(longest) - len(parts); more > 0 {
 		parts = append(parts, fmt.Sprint(more, " more"))
