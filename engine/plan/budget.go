@@ -56,10 +56,11 @@ func (c *compiler) budget(def *definitions.Budget, in scope) *Template {
 
 // BudgetFor returns the budget that a workflow declares, given its params.
 func (w *Workflow) BudgetFor(params map[string]any) (Budget, error) {
-	return w.budgetIn(ParamScope(params))
+	return w.BudgetIn(ParamScope(params))
 }
 
-func (w *Workflow) budgetIn(scope Scope) (b Budget, err error) {
+// BudgetIn is BudgetFor in a scope that may not know them all.
+func (w *Workflow) BudgetIn(scope Scope) (b Budget, err error) {
 	data, err := w.budget.Eval(scope)
 	fields, _ := data.(map[string]any)
 	b.USD, _ = fields["usd"].(float64)

@@ -39,7 +39,7 @@ func (p *Plan) Prospects(params map[string]any, budget Budget) (all []Prospect) 
 					}
 					continue
 				}
-				own, _ := step.Callee.budgetIn(nothingKnown) // one that its params decide is met when it is called
+				own, _ := step.Callee.BudgetIn(nothingKnown) // one that its params decide is met when it is called
 				if c := (call{step.Callee, budget.Within(budget.Heeded(own))}); !seen[c] {
 					seen[c] = true
 					walk(c.Workflow, nothingKnown, c.Budget)

@@ -15,6 +15,8 @@ import (
 type Callee struct {
 	Name   string  `json:"name"`
 	Stages []Stage `json:"stages"`
+	// Budgets are its own, of which each call has one. They differ where its params do.
+	Budgets []Budget `json:"budgets,omitempty"`
 }
 
 // A Stage is what one stage does. Its templates are as they were written.
@@ -58,7 +60,8 @@ func (x *Explanation) workflow(def *definitions.Workflow, q Request) error {
 	}
 	x.Description, x.Params, x.Protect = def.Description, paramsOf(def.Params, q.Params), p.Protect
 	x.Stages, x.WorstCase = q.stagesOf(p.Root), Worst(p.Root, q.Params, q.DefaultTimeout)
-	x.Budget = q.budgetOf(p.Root)
+	var budgets map[*plan.Workflow][]Budget
+	x.Budget, budgets = q.budgetsOf(p.Root)
 	for i, visits := range x.WorstCase.visits {
 		x.Stages[i].MostVisits = visits.String()
 	}
@@ -67,7 +70,7 @@ func (x *Explanation) workflow(def *definitions.Workflow, q Request) error {
 		for _, s := range queue[0].Stages {
 			if callee := s.Steps[0].Callee; callee != nil && !seen[callee] {
 				seen[callee], queue = true, append(queue, callee)
-				x.Calls = append(x.Calls, Callee{callee.Def.Name, q.stagesOf(callee)})
+				x.Calls = append(x.Calls, Callee{callee.Def.Name, q.stagesOf(callee), budgets[callee]})
 			}
 		}
 	}

@@ -59,9 +59,7 @@ func (x *Explanation) String() string {
 		return x.Routes[command] + " for /" + command
 	})...)
 	p.list("protects", x.Protect...)
-	if x.Budget != nil {
-		p.list("budget", x.Budget.lines()...)
-	}
+	p.list("budget", x.budgetLines()...)
 	if x.WorstCase != nil {
 		x.WorstCase.write(p)
 	}

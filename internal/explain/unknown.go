@@ -37,18 +37,21 @@ func (p params) arguments(step *plan.Step) params {
 
 var errUnknown = errors.New("it is not known before the run")
 
+// scope fails an expression that reads anything but known params.
+func (p params) scope(reads []expression.Read) (map[string]any, error) {
+	for _, read := range reads {
+		if len(read.Path) < 2 || read.Path[0] != "params" {
+			return nil, errUnknown
+		} else if _, ok := p[read.Path[1]]; !ok {
+			return nil, errUnknown
+		}
+	}
+	return map[string]any{"params": map[string]any(p)}, nil
+}
+
 // eval gives a template's value if it reads nothing but known params.
 func (p params) eval(t *plan.Template) (data any, known bool) {
-	data, err := t.Eval(func(reads []expression.Read) (map[string]any, error) {
-		for _, read := range reads {
-			if len(read.Path) < 2 || read.Path[0] != "params" {
-				return nil, errUnknown
-			} else if _, ok := p[read.Path[1]]; !ok {
-				return nil, errUnknown
-			}
-		}
-		return map[string]any{"params": map[string]any(p)}, nil
-	})
+	data, err := t.Eval(p.scope)
 	if err != nil {
 		return nil, false
 	}
