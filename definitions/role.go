@@ -14,15 +14,15 @@ var AgentTypes = []string{"explorer", "reviewer", "researcher", "tester", "coder
 
 // A Role is an agent's system prompt and settings.
 type Role struct {
-	File                               *File
-	Name, Description                  string
-	AgentType                          string // general-purpose if the file names none
-	Model, Provider, Effort, WhenToUse string
-	Fallback                           string
-	Skills                             []Text
-	MCPServers                         []Text // nil if the file has no such list
-	Overrides                          *Overrides
-	Prompt                             string
+	File                     *File
+	Name, Description        string
+	AgentType                string // general-purpose if the file names none
+	Model, Effort, WhenToUse string
+	Provider, Fallback       Text
+	Skills                   []Text
+	MCPServers               []Text // nil if the file has no such list
+	Overrides                *Overrides
+	Prompt                   string
 }
 
 // Source returns the file that defines the role.
@@ -44,8 +44,8 @@ var roleKeys = sync.OnceValue(func() table[Role] {
 		field("description", prose(), func(r *R) *string { return &r.Description }, "What the role is for."),
 		field("agent_type", oneOf(AgentTypes...), func(r *R) *string { return &r.AgentType }, "What the agent may do. By default general-purpose."),
 		field("model", prose(), func(r *R) *string { return &r.Model }, "The model. By default the provider's own."),
-		field("provider", prose(), func(r *R) *string { return &r.Provider }, "The provider. By default the run's."),
-		field("fallback", prose(), func(r *R) *string { return &r.Fallback }, "What to use when the provider cannot serve: PROVIDER, MODEL or PROVIDER:MODEL."),
+		field("provider", placedProse(), func(r *R) *Text { return &r.Provider }, "The provider. By default the run's."),
+		field("fallback", placedProse(), func(r *R) *Text { return &r.Fallback }, "What to use when the provider cannot serve: PROVIDER, MODEL or PROVIDER:MODEL."),
 		field("effort", oneOf("low", "medium", "high", "xhigh"), func(r *R) *string { return &r.Effort }, "The reasoning effort."),
 		field("skills", listOf(text()), func(r *R) *[]Text { return &r.Skills }, "Skills to add to the system prompt."),
 		field("when_to_use", prose(), func(r *R) *string { return &r.WhenToUse }, "When to pick this role."),
@@ -81,6 +81,12 @@ func overrides() form[*Overrides] {
 		keys.fill(r, `"permissionOverrides"`, e.Value, o)
 		return o
 	}, func() *jsonschema.Schema { return keys.schema() }}
+}
+
+// placedProse is prose with its position.
+func placedProse() form[Text] {
+	plain := prose()
+	return form[Text]{func(r *reader, e Entry) Text { return Text{Value: plain.read(r, e), Pos: e.Value.Pos} }, plain.schema}
 }
 
 // words is a list of texts that need no position.

@@ -11,12 +11,13 @@ import (
 
 func (c *compiler) agents(s *Stage, in scope) []*Step {
 	def := s.Def
-	provider := c.value(def.Provider, in, asText)
+	provider, fallback := c.value(def.Provider, in, asText), c.value(def.Fallback, in, asText)
+	c.checkProviders(provider.knownText(), fallback.knownText())
 	inputs := object(
 		Field{InPrompt, c.prompt(s, in)},
 		Field{inModel, c.value(def.Model, in, asText)},
 		Field{inProvider, provider},
-		Field{inFallback, c.value(def.Fallback, in, asText)},
+		Field{inFallback, fallback},
 		Field{inEffort, c.value(def.Effort, in, asEffort)},
 		Field{InMayEdit, c.value(def.MayEdit, in, asGlobs)},
 		Field{InMayAdd, c.value(def.MayAdd, in, asGlobs)},
@@ -70,8 +71,9 @@ func (c *compiler) roleNamed(name definitions.Text, others ...string) (_ *defini
 }
 
 func (c *compiler) role(def *definitions.Role, moreSkills ...definitions.Text) *Role {
-	role := &Role{Name: def.Name, AgentType: def.AgentType, Model: def.Model, Provider: def.Provider, Fallback: def.Fallback, Effort: def.Effort, System: strings.TrimSpace(def.Prompt)}
+	role := &Role{Name: def.Name, AgentType: def.AgentType, Model: def.Model, Provider: def.Provider.Value, Fallback: def.Fallback.Value, Effort: def.Effort, System: strings.TrimSpace(def.Prompt)}
 	c.profile(def) // for its refusals
+	c.checkProviders(def.Provider, def.Fallback)
 	added := map[string]bool{}
 	for _, name := range slices.Concat(def.Skills, moreSkills) {
 		skill, err := c.Catalog.Skill(name.Value)

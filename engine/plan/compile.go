@@ -31,6 +31,8 @@ type Params struct {
 	MaxDepth int               // 0 for DefaultMaxDepth
 	// Policy is what the settings say about agents' permissions.
 	Policy permission.Policy
+	// CheckProvider, if set, says why a name is no provider's, for a warning.
+	CheckProvider func(name string) error
 	// Gates are those that data may name.
 	Gates []string
 	// Isolate gives the workflow a worktree even if it asks for none.

@@ -13,7 +13,7 @@ import (
 // A nil workflow stands for a definition of another kind.
 func (a *app) planParamsFor(catalog *definitions.Catalog) (func(*definitions.Workflow) plan.Params, error) {
 	params, err := a.host.PlanParams(catalog)
-	params.Cache = new(plan.Cache)
+	params.Cache, params.CheckProvider = new(plan.Cache), a.host.CheckProviderName
 	crews := crewsByWorkflow(catalog)
 	return func(w *definitions.Workflow) plan.Params {
 		p := params

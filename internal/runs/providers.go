@@ -32,14 +32,10 @@ func findProvider(c *config.Config, name string) (provider.Provider, string, err
 			return nil, "", errNoProvider
 		}
 	}
-	if gateway, is := gatewayNamed(c, name); is {
+	if err := checkProviderName(c, name); err != nil {
+		return nil, name, err
+	} else if gateway, is := gatewayNamed(c, name); is {
 		return gateway, name, nil
-	}
-	if names := providerNames(c); !slices.Contains(names, name) {
-		for _, a := range c.Ops.Standing() {
-			names = append(names, a.Name)
-		}
-		return nil, name, fmt.Errorf("there is no provider %q%s", name, cmp.Or(suggest.Hint(name, names), suggest.Known(names)))
 	}
 	kind, argv := providerCommand(c, name)
 	open := map[string]func([]string) provider.Provider{
@@ -57,6 +53,20 @@ func findProvider(c *config.Config, name string) (provider.Provider, string, err
 		return nil, name, errors.New("--cli-path starts a Copilot CLI and --cli-url uses a running one: give only one of them")
 	}
 	return open[kind](argv), name, nil
+}
+
+// CheckProviderName refuses a name that no provider or standing agent has here.
+func (h *Host) CheckProviderName(name string) error { return checkProviderName(h.Config, name) }
+
+func checkProviderName(c *config.Config, name string) error {
+	names := providerNames(c)
+	if _, is := gatewayNamed(c, name); is || slices.Contains(names, name) {
+		return nil
+	}
+	for _, a := range c.Ops.Standing() {
+		names = append(names, a.Name)
+	}
+	return fmt.Errorf("there is no provider %q%s", name, cmp.Or(suggest.Hint(name, names), suggest.Known(names)))
 }
 
 // gatewayPrefix goes before the name of a standing agent, as it must where a provider has that name too.
