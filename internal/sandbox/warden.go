@@ -35,6 +35,7 @@ type Warden struct {
 
 // state is kept on disk while there are members, so that a crash loses nothing.
 type state struct {
+	Dir     string // the workspace
 	Members map[string]*member
 	Places  []string
 	Before  record
@@ -148,7 +149,7 @@ func (w *Warden) load() error {
 		return nil
 	}
 	w.site.Dir, w.site.Home = files.Physical(w.site.Dir), files.Physical(w.site.Home)
-	w.state = state{Members: map[string]*member{}}
+	w.state = state{Dir: w.site.Dir, Members: map[string]*member{}}
 	data, err := os.ReadFile(w.file())
 	if err == nil {
 		err = gob.NewDecoder(bytes.NewReader(data)).Decode(&w.state)

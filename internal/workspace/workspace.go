@@ -3,7 +3,8 @@
 //
 // A snapshot holds the bytes on disk, unconverted, with nested repositories and
 // submodules as plain folders. The user's repository gains only objects, refs under
-// refs/fleet and, if it is large, the file fleet-vetted; its index is read and never written.
+// refs/fleet, and the files fleet-vetted, if it is large, and fleet-id, once it is backed up;
+// its index is read and never written.
 package workspace
 
 import (

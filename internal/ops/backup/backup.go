@@ -116,7 +116,7 @@ func (h Home) Backup(ctx context.Context, store *journal.Store, parent string) (
 	if err != nil {
 		return r, err
 	}
-	if m.Repositories, err = carry(ctx, store, draft, &r); err != nil {
+	if err := m.carry(ctx, store, draft, &r); err != nil {
 		return r, err
 	}
 	if m.Withheld, err = h.copyWithoutSecrets(h.Config, filepath.Join(draft, configName)); err != nil {

@@ -28,6 +28,8 @@ type manifest struct {
 	Entries  []entry   `json:"entries"`
 	// Repositories are in the order of their bundles' numbers.
 	Repositories []*repository `json:"repositories,omitempty"`
+	// Identities tell the repository of each workspace from a later clone at its path.
+	Identities map[string]string `json:"identities,omitempty"`
 }
 
 // An entry is a file, a link, or with neither hash nor target a folder.

@@ -56,29 +56,43 @@ func repositoriesOf(runs []*journal.Run) (list []*repository) {
 	return list
 }
 
+// identitiesOf leaves out the workspaces that are in no repository.
+func identitiesOf(runs []*journal.Run) map[string]string {
+	ids := map[string]string{}
+	for _, run := range runs {
+		if ids[run.Workspace] != "" {
+			continue
+		} else if c := workspace.Find(run.Workspace); c.Root != "" || !files.Exists(run.Workspace) {
+			ids[run.Workspace] = c.Identify()
+		}
+	}
+	return ids
+}
+
 // carry puts into a draft what its runs have in their repositories. One that fails does not stop the rest.
-func carry(ctx context.Context, store *journal.Store, draft string, report *Report) (carried []*repository, err error) {
+func (m *manifest) carry(ctx context.Context, store *journal.Store, draft string, report *Report) error {
 	all, err := store.All()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	all = slices.DeleteFunc(all, func(run *journal.Run) bool { return !files.Exists(filepath.Join(draft, "runs", run.ID)) })
 	runs := map[string]*journal.Run{}
 	for _, run := range all {
 		runs[run.ID] = run
 	}
+	m.Identities = identitiesOf(all)
 	for _, r := range repositoriesOf(all) {
-		snapshots, branches := bundles(draft, len(carried))
+		snapshots, branches := bundles(draft, len(m.Repositories))
 		report.fault("not all worktrees of "+r.GitDir+" are in it", r.carryWorktrees(ctx, runs, draft, branches))
 		report.fault("the snapshots in "+r.GitDir+" are not in it", writeUnlessEmpty(snapshots, func(out io.Writer) error {
 			return workspace.Bundle(ctx, r.GitDir, func(run string) bool { return runs[run] != nil }, out)
 		}))
 		if files.Exists(snapshots) || len(r.Worktrees) > 0 {
-			carried = append(carried, r)
+			m.Repositories = append(m.Repositories, r)
 		}
 	}
 	_ = os.Remove(filepath.Join(draft, gitName)) // only if it is empty
-	return carried, ctx.Err()
+	return ctx.Err()
 }
 
 // carryWorktrees takes those that gc would keep. Their files become snapshots of their runs.

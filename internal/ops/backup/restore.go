@@ -37,7 +37,7 @@ func (h Home) Restore(ctx context.Context, backup string) (Report, error) {
 	store, err := journal.Open(staged) // which refuses a newer fleet's
 	if err == nil {
 		// A run may have gone on since, and waking it would repeat that.
-		err = errors.Join(store.LeaveOpenRuns("restored from a backup, and left for fleet resume"), markRestored(store), h.settleSchedules(store, &r), store.Close())
+		err = errors.Join(store.LeaveOpenRuns("restored from a backup, and left for fleet resume"), m.markRestored(store), h.settleSchedules(store, &r), store.Close())
 	}
 	if err != nil {
 		return r, err
@@ -73,12 +73,12 @@ func (h Home) Restore(ctx context.Context, backup string) (Report, error) {
 	return r, err
 }
 
-// markRestored has each run that can go on look first whether its checkout still has its changes.
-func markRestored(store *journal.Store) error {
+// markRestored has each run that can go on look first whether its checkout is the same one, and still has its changes.
+func (m *manifest) markRestored(store *journal.Store) error {
 	all, err := store.All()
 	for _, run := range all {
 		if !run.Over() {
-			err = errors.Join(err, workspace.MarkRestored(run.Dir()))
+			err = errors.Join(err, workspace.MarkRestored(run.Dir()), workspace.Expect(run.Dir(), m.Identities[run.Workspace]))
 		}
 	}
 	return err
