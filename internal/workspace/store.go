@@ -148,13 +148,15 @@ func (s *store) initPrivate(ctx context.Context) error {
 		})
 	}
 	private := s.private()
-	if err := os.RemoveAll(private.GitDir); err != nil {
+	draft := private // made aside, since the git of a process that was killed here may still be at work
+	draft.GitDir = filepath.Join(s.scratch, "git")
+	if err := errors.Join(os.RemoveAll(private.GitDir), os.MkdirAll(filepath.Join(draft.GitDir, "info"), 0o700)); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Join(private.GitDir, "info"), 0o700); err != nil {
+	if err := draft.Run(ctx, "init", "--bare", "--template=", "--object-format="+format); err != nil {
 		return err
 	}
-	if err := private.Run(ctx, "init", "--bare", "--template=", "--object-format="+format); err != nil {
+	if err := os.Rename(draft.GitDir, private.GitDir); err != nil {
 		return err
 	}
 	config, err := os.ReadFile(filepath.Join(private.GitDir, "config"))
@@ -188,11 +190,16 @@ func (s *store) ref(name string) string { return RefPrefix + s.run + "/" + name 
 
 // keep points one of the run's refs at a tree, which shields it from `git gc`.
 func (s *store) keep(ctx context.Context, name, tree string) error {
-	if readLine(filepath.Join(s.Repo.CommonDir, s.ref(name))) == tree {
+	kept := func() bool { return readLine(filepath.Join(s.Repo.CommonDir, s.ref(name))) == tree }
+	if kept() {
 		return nil
 	}
+	// The git of a process that was killed may yet take the lock, or put this one's in place for it.
 	dropLock(s.Repo.CommonDir, s.ref(name))
-	return s.Repo.git().Run(ctx, "update-ref", "--no-deref", s.ref(name), tree)
+	if err := s.Repo.git().Setting("core.filesRefLockTimeout=10000").Run(ctx, "update-ref", "--no-deref", s.ref(name), tree); err != nil && !kept() {
+		return err
+	}
+	return nil
 }
 
 // dropLock is for whoever alone may write a run's refs, to whom a lock on one is stale.
