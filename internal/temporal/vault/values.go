@@ -9,6 +9,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"gocloud.dev/blob"
 	_ "gocloud.dev/blob/fileblob" // file://
 	_ "gocloud.dev/blob/s3blob"   // s3://
@@ -111,5 +112,16 @@ func (f folder) Put(ctx context.Context, name string, content []byte) error {
 }
 
 func (f folder) Get(ctx context.Context, name string) ([]byte, error) {
-	return f.bucket.ReadAll(ctx, f.prefix+name)
+	var content bytes.Buffer
+	err := f.bucket.Download(ctx, f.prefix+name, &content, &blob.ReaderOptions{BeforeRead: quietly})
+	return content.Bytes(), err
+}
+
+// quietly keeps S3's client from logging each reply that has no checksum. A value is checked against its name.
+func quietly(as func(any) bool) error {
+	var options *[]func(*s3.Options)
+	if as(&options) {
+		*options = append(*options, func(o *s3.Options) { o.DisableLogOutputChecksumValidationSkipped = true })
+	}
+	return nil
 }
