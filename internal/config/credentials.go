@@ -25,10 +25,11 @@ func (c *Config) Credentials() []string {
 	return places
 }
 
+// holdsSecret takes it that a file does if it is broken, or has a comment, which may be an old line.
 func holdsSecret(text []byte) bool {
 	settings, err := redact.Settings(text)
 	r := redact.New(nil)
-	return err != nil || slices.ContainsFunc(settings, func(s redact.Setting) bool {
+	return err != nil || !settings[0].IsStandard() || slices.ContainsFunc(settings, func(s redact.Setting) bool {
 		_, secret := r.Setting(s)
 		return secret
 	})

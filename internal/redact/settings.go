@@ -13,8 +13,14 @@ import (
 var (
 	// reference matches a value that only says which variable has the secret.
 	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w+ )?\$\{[\w:]+\}$`) })
-	// named matches a header that is a whole text, and NAME=value anywhere in one.
-	named = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([\w-]+): *([^/\s].*)|([\w-]+)=([^&\s]+)`) })
+	// variable matches what a shell would replace with a variable.
+	variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^"?\$(\{\w+\}|[A-Z_]+)"?$`) })
+	// bareFlag matches a flag whose value, if it takes one, is the next argument.
+	bareFlag = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^--?[a-zA-Z][\w.-]*$`) })
+	// namedArgument matches NAME=value or a header that is a whole argument, but not a URL.
+	namedArgument = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)^([\w.-]+)(?:=|: *)((?:[^/ ]|/[^/]).*)`) })
+	// assignment matches NAME=value anywhere, as in a query or a script.
+	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\w.%[\]-]+)=("[^"]+"|'[^']+'|[^&\s]+)`) })
 )
 
 // A Setting is a value in a JSON file of settings.
@@ -22,6 +28,7 @@ type Setting struct {
 	*hujson.Value
 	Path, Parent string // an item of a list goes by its "name", if it has one
 	Key          string // for an item of a list, the flag before it or else the list's key
+	passed       bool   // it is under an "env" or "headers"
 }
 
 // Settings lists a file's values, each before those within it, so the whole comes first.
@@ -39,11 +46,12 @@ func Settings(text []byte) ([]Setting, error) {
 
 func (s Setting) appendTo(all []Setting) []Setting {
 	all = append(all, s)
+	passed := s.passed || s.Key == "env" || s.Key == "headers"
 	switch v := s.Value.Value.(type) {
 	case *hujson.Object:
 		for i := range v.Members {
 			key := stringOf(&v.Members[i].Name)
-			all = Setting{&v.Members[i].Value, strings.TrimPrefix(s.Path+"."+key, "."), s.Path, key}.appendTo(all)
+			all = Setting{&v.Members[i].Value, strings.TrimPrefix(s.Path+"."+key, "."), s.Path, key, passed}.appendTo(all)
 		}
 	case *hujson.Array:
 		for i := range v.Elements {
@@ -51,13 +59,22 @@ func (s Setting) appendTo(all []Setting) []Setting {
 			if own := stringOf(item.Find("/name")); own != "" {
 				name = own
 			}
-			if before := stringOf(&v.Elements[max(i-1, 0)]); i > 0 && strings.HasPrefix(before, "-") && !strings.Contains(before, "=") {
+			if before := stringOf(&v.Elements[max(i-1, 0)]); i > 0 && bareFlag().MatchString(before) && !isLongFlag(stringOf(item)) {
 				key = before
 			}
-			all = Setting{item, s.Path + "[" + name + "]", s.Path, key}.appendTo(all)
+			all = Setting{item, s.Path + "[" + name + "]", s.Path, key, passed}.appendTo(all)
 		}
 	}
 	return all
+}
+
+func isLongFlag(text string) bool {
+	return strings.HasPrefix(text, "--") && bareFlag().MatchString(text)
+}
+
+// isArgument holds for one word of a command, but not for the script of sh -c.
+func (s Setting) isArgument() bool {
+	return s.Key == "args" || s.Key == "command" || strings.HasPrefix(s.Key, "-") && s.Key != "-c"
 }
 
 // Set makes the setting a text.
@@ -74,27 +91,45 @@ func stringOf(v *hujson.Value) string {
 // Setting returns a setting's text with Mark for each secret, and whether it had any.
 // It is the one rule for what is not shown, not backed up, and not for agents to read.
 func (r *Redactor) Setting(s Setting) (public string, secret bool) {
-	text, holder := stringOf(s.Value), s.Parent[strings.LastIndex(s.Parent, ".")+1:]
+	text := stringOf(s.Value)
+	namesVariable := strings.HasSuffix(strings.ToLower(s.Key), "env") && !strings.Contains(text, "=")
 	switch {
-	case text == "", reference().MatchString(text), strings.HasSuffix(strings.ToLower(s.Key), "env") && holder != "env" && !strings.Contains(text, "="):
-		return text, false
-	case secretByName(s.Key, text), strings.HasSuffix(s.Key, "Key"), holder == "headers", holder == "env":
+	case s.passed && s.Value.Value.Kind() == '0':
 		return Mark, true
+	case text == "", reference().MatchString(text):
+		return text, false
+	case s.passed, strings.HasSuffix(s.Key, "Key"), secretByName(s.Key, text) && !namesVariable:
+		return Mark, true
+	case s.isArgument():
+		public = r.String(publicArgument(text))
+	default:
+		public = r.String(publicText(text))
 	}
-	public = r.String(withoutNamedSecrets(text))
 	return public, public != text
 }
 
-func withoutNamedSecrets(text string) string {
-	return named().ReplaceAllStringFunc(text, func(pair string) string {
-		m := named().FindStringSubmatch(pair)
-		name, value := m[1]+m[3], m[2]+m[4]
-		before := strings.TrimSuffix(pair, value)
-		if secretByName(name, value) && !reference().MatchString(value) {
-			return before + Mark
-		}
-		return before + withoutNamedSecrets(value) // as in --env=TOKEN=value
+// publicArgument hides all that follows a secret's name, since nothing but the argument's end ends its value.
+func publicArgument(text string) string {
+	if m := namedArgument().FindStringSubmatch(text); m != nil {
+		return publicPair(text, m[1], m[2], publicArgument)
+	}
+	return publicText(text)
+}
+
+func publicText(text string) string {
+	return assignment().ReplaceAllStringFunc(text, func(pair string) string {
+		name, value, _ := strings.Cut(pair, "=")
+		return publicPair(pair, name, value, publicText)
 	})
+}
+
+// publicPair hides the value at a pair's end, or else has within look for another pair there, as in --env=TOKEN=value.
+func publicPair(pair, name, value string, within func(string) string) string {
+	before := strings.TrimSuffix(pair, value)
+	if secretByName(name, value) && !reference().MatchString(value) && !variable().MatchString(value) {
+		return before + Mark
+	}
+	return before + within(value)
 }
 
 // secretByName holds for a secret of any length, but not for a count such as --max-tokens 4096.
