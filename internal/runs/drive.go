@@ -96,7 +96,7 @@ func (r *Run) drive(ctx context.Context, p stages.Params, w Watcher) error {
 		mayMerge, p.AwaitCheckout = mergeTurn(ctx, lock, w)
 	}
 	executor := stages.New(p)
-	if err := p.Workspace.Adopt(executor.ForgetCheckout); err != nil {
+	if err := p.Workspace.Adopt(func() error { return executor.ForgetCheckout(context.WithoutCancel(ctx)) }); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(everyStage(r.Machine.Plan), (*plan.Stage).MayBranch) {
