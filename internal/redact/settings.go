@@ -28,7 +28,7 @@ type Setting struct {
 	*hujson.Value
 	Path, Parent string // an item of a list goes by its "name", if it has one
 	Key          string // for an item of a list, the flag before it or else the list's key
-	passed       bool   // it is under an "env" or "headers"
+	Under        string // "env" or "headers" if it is within one, which makes it a secret whatever its name
 }
 
 // Settings lists a file's values, each before those within it, so the whole comes first.
@@ -46,12 +46,15 @@ func Settings(text []byte) ([]Setting, error) {
 
 func (s Setting) appendTo(all []Setting) []Setting {
 	all = append(all, s)
-	passed := s.passed || s.Key == "env" || s.Key == "headers"
+	under := s.Under
+	if under == "" && (s.Key == "env" || s.Key == "headers") {
+		under = s.Key
+	}
 	switch v := s.Value.Value.(type) {
 	case *hujson.Object:
 		for i := range v.Members {
 			key := stringOf(&v.Members[i].Name)
-			all = Setting{&v.Members[i].Value, strings.TrimPrefix(s.Path+"."+key, "."), s.Path, key, passed}.appendTo(all)
+			all = Setting{&v.Members[i].Value, strings.TrimPrefix(s.Path+"."+key, "."), s.Path, key, under}.appendTo(all)
 		}
 	case *hujson.Array:
 		for i := range v.Elements {
@@ -62,7 +65,7 @@ func (s Setting) appendTo(all []Setting) []Setting {
 			if before := stringOf(&v.Elements[max(i-1, 0)]); i > 0 && bareFlag().MatchString(before) && !isLongFlag(stringOf(item)) {
 				key = before
 			}
-			all = Setting{item, s.Path + "[" + name + "]", s.Path, key, passed}.appendTo(all)
+			all = Setting{item, s.Path + "[" + name + "]", s.Path, key, under}.appendTo(all)
 		}
 	}
 	return all
@@ -94,11 +97,11 @@ func (r *Redactor) Setting(s Setting) (public string, secret bool) {
 	text := stringOf(s.Value)
 	namesVariable := strings.HasSuffix(strings.ToLower(s.Key), "env") && !strings.Contains(text, "=")
 	switch {
-	case s.passed && s.Value.Value.Kind() == '0':
+	case s.Under != "" && s.Value.Value.Kind() == '0':
 		return Mark, true
 	case text == "", reference().MatchString(text):
 		return text, false
-	case s.passed, strings.HasSuffix(s.Key, "Key"), secretByName(s.Key, text) && !namesVariable:
+	case s.Under != "", strings.HasSuffix(s.Key, "Key"), secretByName(s.Key, text) && !namesVariable:
 		return Mark, true
 	case s.isArgument():
 		public = r.String(publicArgument(text))
