@@ -32,10 +32,10 @@ func findProvider(c *config.Config, name string) (provider.Provider, string, err
 			return nil, "", errNoProvider
 		}
 	}
-	if err := checkProviderName(c, name); err != nil {
-		return nil, name, err
-	} else if gateway, is := gatewayNamed(c, name); is {
+	if gateway, is := gatewayNamed(c, name); is {
 		return gateway, name, nil
+	} else if err := checkListed(c, name); err != nil {
+		return nil, name, err
 	}
 	kind, argv := providerCommand(c, name)
 	open := map[string]func([]string) provider.Provider{
@@ -56,11 +56,16 @@ func findProvider(c *config.Config, name string) (provider.Provider, string, err
 }
 
 // CheckProviderName refuses a name that no provider or standing agent has here.
-func (h *Host) CheckProviderName(name string) error { return checkProviderName(h.Config, name) }
+func (h *Host) CheckProviderName(name string) error {
+	if _, is := gatewayNamed(h.Config, name); is {
+		return nil
+	}
+	return checkListed(h.Config, name)
+}
 
-func checkProviderName(c *config.Config, name string) error {
+func checkListed(c *config.Config, name string) error {
 	names := providerNames(c)
-	if _, is := gatewayNamed(c, name); is || slices.Contains(names, name) {
+	if slices.Contains(names, name) {
 		return nil
 	}
 	for _, a := range c.Ops.Standing() {

@@ -15,13 +15,12 @@ func (r *Run) checkFiles(ctx context.Context, w Watcher) error {
 		return err
 	} else if err := r.checkNotUndone(); err != nil {
 		return err
-	} else if err := r.reconcile(ctx, w); err != nil {
-		return err
 	}
-	return r.checkNotUndone()
+	return r.reconcile(ctx, w)
 }
 
-// reconcile looks for a restored run's changes in its checkout, which may be a fresh clone. A worktree comes back with its own.
+// reconcile looks for a restored run's changes in its checkout, which may be a fresh clone, and refuses one that lacks them.
+// A worktree comes back with its own.
 func (r *Run) reconcile(ctx context.Context, w Watcher) error {
 	var checkout engine.Space
 	if r.Apart || r.Space() != checkout {
@@ -47,5 +46,5 @@ func (r *Run) reconcile(ctx context.Context, w Watcher) error {
 	} else if len(edited) > 0 {
 		w.Note(fmt.Sprintf("these have other edits where the run made its own, which `fleet diff %s` shows: %s", r.ID, strings.Join(edited, ", ")))
 	}
-	return nil
+	return r.checkNotUndone()
 }

@@ -62,7 +62,7 @@ func Brief(s journal.Schedule, hide *redact.Redactor) Listing {
 	for i, word := range s.Words {
 		words[i] = hide.String(redact.Printable(word))
 	}
-	command := strings.ReplaceAll(shellquote.Join(words...), `\[redacted]`, "[redacted]")
+	command := strings.ReplaceAll(shellquote.Join(words...), `\`+redact.Mark, redact.Mark)
 	l := Listing{
 		ID: s.ID, When: s.When, Zone: s.Zone, Workflow: s.Workflow, Command: command, Project: s.Project,
 		Overlap: "skip", CatchUp: "none", Next: s.Next.In(zone), Recent: []Result{}, Totals: map[journal.Outcome]int{},

@@ -15,6 +15,7 @@ import (
 	"github.com/go-telegram/bot"
 
 	"github.com/fleet/fleet/internal/config"
+	"github.com/fleet/fleet/internal/redact"
 	"github.com/fleet/fleet/internal/shorten"
 )
 
@@ -81,7 +82,7 @@ func plain(client *bot.Bot, err error) error {
 		return errors.New("another program, or a webhook, takes this bot's updates; give each fleet a bot of its own")
 	}
 	_, secret, _ := strings.Cut(client.Token(), ":")
-	return errors.New(shorten.Line(strings.ReplaceAll(err.Error(), secret, "[redacted]"), 300))
+	return errors.New(shorten.Line(strings.ReplaceAll(err.Error(), secret, redact.Mark), 300))
 }
 
 func isBadToken(err error) bool {
