@@ -48,6 +48,7 @@ func (c *Config) entry(s *Setting, r *redact.Redactor) Entry {
 	var data any
 	encoded, _ := json.Marshal(s.value(c)) // all that is read can be written
 	parts, _ := redact.Settings(encoded)
+	r = r.WithSettings(parts)
 	for _, part := range parts {
 		if public, secret := r.Setting(part); secret {
 			part.Set(public)

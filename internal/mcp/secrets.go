@@ -28,13 +28,13 @@ func (set *Set) Redactor(base *redact.Redactor) *redact.Redactor {
 
 // secrets lists, as NAME=value, what a server is started with that may be secret.
 func (s *Server) secrets() []string {
-	secrets := namedArgs(s.launch.Args)
+	secrets := redact.NamedArgs(s.launch.Args)
 	for name, value := range s.launch.Env {
 		secrets = append(secrets, name+"="+value)
 	}
 	for name, value := range s.launch.Headers {
 		if !strings.EqualFold(name, "Accept") && !strings.EqualFold(name, "Content-Type") {
-			secrets = append(secrets, asSecret+credential(value))
+			secrets = append(secrets, asSecret+redact.Credential(value))
 		}
 	}
 	for _, word := range append([]string{s.launch.URL}, s.launch.Args...) {
@@ -48,9 +48,6 @@ func (s *Server) secrets() []string {
 	}
 	return secrets
 }
-
-// credential returns a header's value without any scheme, such as Bearer.
-func credential(value string) string { return value[strings.LastIndexByte(value, ' ')+1:] }
 
 // hide makes what a server said of its failure fit to show. It hides all of
 // its variables, whatever their names.
@@ -76,7 +73,7 @@ func (s *Server) Target(base *redact.Redactor) string {
 	if s.Command == "" {
 		return base.String(maskURL(s.URL, mask))
 	}
-	literal := slices.DeleteFunc(namedArgs(s.Args), func(arg string) bool { return onlyVariable(arg[strings.IndexByte(arg, '=')+1:]) })
+	literal := slices.DeleteFunc(redact.NamedArgs(s.Args), func(arg string) bool { return onlyVariable(arg[strings.IndexByte(arg, '=')+1:]) })
 	redactor := base.With(literal)
 	words := append([]string{s.Command}, s.Args...)
 	for i, word := range words {
@@ -93,20 +90,6 @@ func (s *Server) Target(base *redact.Redactor) string {
 // onlyVariable reports whether text names a variable, and so gives no value away.
 func onlyVariable(text string) bool {
 	return text != "" && variable().FindString(text) == text && !strings.Contains(text, ":-")
-}
-
-// namedArgs gives each argument that has a name as NAME=value: --name value, --name=value or "Name: value".
-func namedArgs(args []string) (named []string) {
-	for i, arg := range args {
-		named = append(named, arg)
-		if name, value, isHeader := strings.Cut(arg, ":"); isHeader {
-			named = append(named, name+"="+credential(value))
-		}
-		if i > 0 && strings.HasPrefix(args[i-1], "-") && !strings.HasPrefix(arg, "-") {
-			named = append(named, args[i-1]+"="+arg)
-		}
-	}
-	return named
 }
 
 // maskURL replaces the parts of a URL that may be secret: its user, the long

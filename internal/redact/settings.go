@@ -111,6 +111,20 @@ func (r *Redactor) Setting(s Setting) (public string, secret bool) {
 	return public, public != text
 }
 
+// WithSettings returns a Redactor that hides what these name as a secret, even where it is repeated without the name.
+func (r *Redactor) WithSettings(settings []Setting) *Redactor {
+	var named []string
+	for _, s := range settings {
+		if _, secret := r.Setting(s); secret {
+			text := stringOf(s.Value)
+			named = append(named, s.Key+"="+text)
+			named = append(named, NamedArgs([]string{text})...)
+			named = append(named, assignment().FindAllString(text, -1)...)
+		}
+	}
+	return r.With(named)
+}
+
 // publicArgument hides all that follows a secret's name, since nothing but the argument's end ends its value.
 func publicArgument(text string) string {
 	if m := namedArgument().FindStringSubmatch(text); m != nil {
